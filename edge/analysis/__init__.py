@@ -1,0 +1,1 @@
+"""From frames to segments, phones, creak and pitch."""

@@ -1,0 +1,1 @@
+"""TextGrids, tables and plots."""

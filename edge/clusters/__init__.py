@@ -1,0 +1,1 @@
+"""The online model of a language's sounds, and its file."""

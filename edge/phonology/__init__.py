@@ -1,0 +1,1 @@
+"""IPA, features, word lists and phonemic analysis."""
