@@ -1,0 +1,14 @@
+#include "paths.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#define WIDTH 16
+#define PATH pt_avx512
+#define NAME "avx512"
+#define TARGET __attribute__((target("avx512f,avx512dq,fma")))
+#define TILE_FRAMES 8
+#define SQRT _mm512_sqrt_ps
+#define MAX _mm512_max_ps
+#define MIN _mm512_min_ps
+#include "lanes.h"
+#endif

@@ -1,0 +1,88 @@
+"""Running gammatone banks: samples in, frames of bands out, however the samples are cut into blocks."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.dsp.design import BankDesign
+from edge.dsp.gateway import Floats, Struct, lib, padded, pointer
+
+Desa = Literal["cesa", "desa1", "desa1a", "desa2"]
+
+MAX_ORDER: int = lib.PT_MAX_ORDER
+MAX_BANDS: int = lib.PT_MAX_BANDS
+MAX_HOP: int = lib.PT_MAX_HOP
+
+
+class _Bank:
+    def __init__(self, design: BankDesign, hop: int) -> None:
+        self.design, self.hop, self.bands = design, hop, len(design.centre_hz)
+        if not (1 <= design.order <= MAX_ORDER and 1 <= hop <= MAX_HOP and self.bands <= MAX_BANDS):
+            raise ValueError("the bank is beyond the kernel's limits")
+        self._lanes = padded(self.bands)
+        self._bank = Struct(
+            "pt_bank",
+            bands=self._lanes,
+            order=design.order,
+            hop=hop,
+            decay=self._per_lane(design.decay),
+            pull=self._per_lane(design.pull),
+            gain=self._per_lane(design.gain),
+            state=np.zeros((2 * design.order + lib.PT_HISTORY, self._lanes), np.float32),
+        )
+        self._waiting = np.empty(0, np.float32)
+
+    def _per_lane(self, values: NDArray[np.float64]) -> Floats:
+        lanes = np.full(self._lanes, values[-1], np.float32)
+        lanes[: self.bands] = values
+        return lanes
+
+    def _run(self, kernel: Any, settings: tuple[Any, ...], samples: Floats) -> Floats:
+        """The kernel's three outputs for all whole frames. The samples left over wait for the next call."""
+        if len(self._waiting):
+            samples = np.concatenate([self._waiting, samples])
+        frames = len(samples) // self.hop
+        used = frames * self.hop
+        self._waiting = samples[used:].copy()
+        out = np.empty((3, frames, self._lanes), np.float32)
+        planes = (pointer(plane, frames, self._lanes) for plane in out)
+        kernel(self._bank.c, *settings, pointer(samples[:used], used), frames, *planes)
+        return out[:, :, : self.bands]
+
+
+class Energies(NamedTuple):
+    """Frames by bands: mean power, and mean Teager energy of the band and of its first difference."""
+
+    power: Floats
+    teager: Floats
+    teager_slope: Floats
+
+
+class EnergyBank(_Bank):
+    """The default front end."""
+
+    def push(self, samples: Floats) -> Energies:
+        return Energies(*self._run(lib.pt_band_energies, (), samples))
+
+
+class Estimates(NamedTuple):
+    """Frames by bands: frequency, its standard deviation, and mean squared amplitude."""
+
+    frequency_hz: Floats
+    deviation_hz: Floats
+    energy: Floats
+
+
+class DesaBank(_Bank):
+    """The paper's front end."""
+
+    def __init__(self, design: BankDesign, hop: int, desa: Desa = "desa1", *, weighted: bool = False) -> None:
+        super().__init__(design, hop)
+        centre = self._per_lane(2 * np.pi * design.centre_hz / design.rate_hz)
+        self._settings = (pointer(centre, self._lanes), getattr(lib, f"PT_{desa.upper()}"), weighted)
+
+    def push(self, samples: Floats) -> Estimates:
+        out = self._run(lib.pt_band_estimates, self._settings, samples)
+        out[:2] *= np.float32(self.design.rate_hz / (2 * np.pi))
+        return Estimates(*out)
