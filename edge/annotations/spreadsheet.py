@@ -13,6 +13,7 @@ from edge.errors import PhonotomeError
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 LARGEST_FILE_BYTES = 200_000_000
+MOST_CELLS = 10_000_000
 HEADER_WITHIN_ROWS = 50
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -62,7 +63,10 @@ def read_table(
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write a TSV, row by row. Text that a spreadsheet would run gets a `'` before it, which `read_table` removes."""
+    """Write a TSV, row by row. Text that a spreadsheet would run gets a `'` before it, which `read_table` removes.
+
+    A tab inside a cell becomes a space.
+    """
     # Without the byte order mark, Excel garbles IPA.
     with replacing(path) as file:
         text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
@@ -73,7 +77,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def _guarded(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
     return f"'{text}" if _FORMULA.match(text) else text
 
 
@@ -140,7 +144,10 @@ def _sheets(path: Path) -> Iterator[tuple[_Lines, bool]]:
                     raise PhonotomeError(f"{path}: the workbook unpacks to more than 1 GB")
         with CalamineWorkbook.from_path(path) as workbook:
             for name in workbook.sheet_names:
-                rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
+                    raise PhonotomeError(f"{path}: “{name}” spans over {MOST_CELLS:,} cells; is a stray one far off?")
+                rows = sheet.to_python(skip_empty_area=False)
                 texts = ((line, [_cell_text(cell) for cell in row]) for line, row in enumerate(rows, 1))
                 yield ((line, cells) for line, cells in texts if any(cells)), True
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -70,6 +70,7 @@ _LOOKALIKES = str.maketrans(
 )
 _HINTS = {"?": "ʔ", "~": "a combining tilde", "\u030c": "ʃ, ʒ, t͡ʃ or d͡ʒ", "!": "ǃ or ꜜ"}
 _REMARK = re.compile(r"(?<=\s)[(（](?:[^()（）\s][\u0300-\u036fːʰʷʲ]*+[^()（）]+)[)）](?=\s*(?:[,;，；~]|$))")
+_TIED_RUN = re.compile(rf"[^\W\u02b0-\u02ff](?:[\u02b0-\u0360]{{0,6}}{TIE}\w)+")
 _SPACE_BEFORE_MARK = re.compile(r" (?=[\u0300-\u036f])")
 _MARK_AFTER_COMMA = re.compile(r"([,;])([\u0300-\u036f]+)")
 _BETWEEN_VARIANTS = re.compile(r"[,;，；\n]|\s~\s|(?<=\])\s*(?=\[)|(?<=\S/)\s+(?=/)|(?<=[^\s/])\s*/\s*(?=[^\s/,;~\[])")
@@ -135,11 +136,13 @@ def parts(phone: str) -> tuple[tuple[str, str], ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=4096)
 def base_letters(phone: str) -> str:
     """`t͡sʰ` gives `ts`."""
     return "".join(letter for letter, _ in parts(phone))
 
 
+@lru_cache(maxsize=4096)
 def marks(phone: str) -> str:
     """The diacritics and modifier letters, one code point each: `kʷʰː` gives `ʷʰː`."""
     return "".join(found for _, found in parts(phone))
@@ -162,6 +165,13 @@ def is_nucleus(phone: str) -> bool:
 def tied(sequence: Iterable[str]) -> str:
     """Several phones as one contour segment."""
     return unicodedata.normalize("NFC", TIE.join(sequence))
+
+
+def tied_sequences(form: str) -> list[tuple[str, ...]]:
+    """The letters of each sequence that the form ties together."""
+    runs = _TIED_RUN.findall(text) if TIE in (text := _normalised(form)) else []
+    found = [tuple(symbol for symbol in run if symbol in CONSONANTS or symbol in VOWELS) for run in runs]
+    return [letters for letters in found if 1 < len(letters) < 5]
 
 
 def _decomposed(text: str) -> str:

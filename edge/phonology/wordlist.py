@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 from edge.annotations.spreadsheet import LARGEST_FILE_BYTES, read_table
 from edge.errors import PhonotomeError
+from edge.phonology.word import Word
 
 _ALIASES = {
     "form": ("ipa", "phonetic", "transcription", "pronunciation"),
@@ -16,21 +16,6 @@ _ALIASES = {
     "language_id": ("doculect",),
 }
 _OPTIONAL = ("gloss", "audio", "start_s", "end_s", "segments", "language_id", "parameter_id")
-
-
-class Word(NamedTuple):
-    """A row of a word list."""
-
-    gloss: str
-    form: str
-    """IPA as typed."""
-    audio: Path | None = None
-    start_s: float | None = None
-    end_s: float | None = None
-    origin: str = ""
-    """Where it was read, for messages: `words.tsv, line 7`."""
-    spaced: bool | None = None
-    """Whether spaces part the phones, if the source says."""
 
 
 def read_wordlist(path: Path, *, language: str | None = None, tier: str | None = None) -> list[Word]:
@@ -91,7 +76,7 @@ def _lift(path: Path) -> Iterator[Word]:
     try:
         if path.stat().st_size > LARGEST_FILE_BYTES:
             raise PhonotomeError(f"{path}: a LIFT file may have at most {LARGEST_FILE_BYTES // 10**6} MB")
-        entries = []
+        entries: list[tuple[Word, str]] = []
         with path.open("rb") as file:
             for _, element in ElementTree.iterparse(file):
                 if element.tag == "entry":

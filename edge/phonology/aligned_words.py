@@ -1,0 +1,65 @@
+"""Words, with their times and sound, from TextGrids."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from edge.annotations.textgrid import read_textgrid
+from edge.errors import PhonotomeError
+from edge.phonology.word import Word
+
+PAUSE_S = 0.15
+
+_PHONE_TIERS = ("phones", "phone", "segments", "segment", "ipa")
+_GLOSS_TIERS = ("gloss", "glosses", "words", "word")
+_SILENCES = ("", "sil", "sp", "spn")
+_SOUND_SUFFIXES = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".mp3", ".m4a", ".mp4")
+
+_Intervals = Sequence[tuple[float, float, str]]
+
+
+def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
+    """The words of a TextGrid or a folder of them: cut by the gloss or word tier if there is one, else at pauses."""
+    found = sorted(path.rglob("*") if path.is_dir() else path.parent.iterdir() if path.exists() else [])
+    files = [file for file in found if not file.name.startswith("._")]
+    sounds = {file.with_suffix(""): file for kind in _SOUND_SUFFIXES[::-1] for file in files if _is(file, kind)}
+    grids = [file for file in files if _is(file, ".textgrid")] if path.is_dir() else [path]
+    if not grids:
+        raise PhonotomeError(f"{path}: the folder holds no TextGrids")
+    words = []
+    for grid in grids:
+        tiers = {name.casefold(): intervals for name, intervals in read_textgrid(grid).items()}
+        wanted = (tier.casefold(),) if tier else _PHONE_TIERS
+        name = next((name for name in wanted if name in tiers), None)
+        if name is None:
+            raise PhonotomeError(f"{grid}: no tier is named {wanted[0]} (found {', '.join(tiers)}); use --tier")
+        phones = [(start, end, label.strip()) for start, end, label in tiers[name] if label.strip() not in _SILENCES]
+        glosses: _Intervals = next((tiers[name] for name in _GLOSS_TIERS if tiers.get(name)), [])
+        for gloss, run in _runs(phones, glosses):
+            start_s, end_s = run[0][0], run[-1][1]
+            origin = f"{grid.relative_to(path) if path.is_dir() else grid.name} at {start_s:.2f} s"
+            form = " ".join(label for _, _, label in run)
+            sound = sounds.get(grid.with_suffix(""))
+            words.append(Word(gloss, form, sound, start_s, end_s, origin, spaced=True))
+    return words
+
+
+def _is(file: Path, suffix: str) -> bool:
+    return file.suffix.lower() == suffix
+
+
+def _runs(phones: _Intervals, glosses: _Intervals) -> Iterator[tuple[str, _Intervals]]:
+    ends = [end_s for _, end_s, _ in glosses]
+    run: list[tuple[float, float, str]] = []
+    current = None
+    for phone in phones:
+        middle_s = (phone[0] + phone[1]) / 2
+        index = bisect_left(ends, middle_s)
+        owner = index if index < len(glosses) and glosses[index][0] <= middle_s else None
+        if run and (owner != current or (owner is None and phone[0] - run[-1][1] >= PAUSE_S)):
+            yield ("" if current is None else glosses[current][2]), run
+            run = []
+        current = owner
+        run.append(phone)
+    if run:
+        yield ("" if current is None else glosses[current][2]), run

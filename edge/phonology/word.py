@@ -1,0 +1,19 @@
+"""What the phonemic analysis takes in."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Word(NamedTuple):
+    """A row of a word list."""
+
+    gloss: str
+    form: str
+    """IPA as typed."""
+    audio: Path | None = None
+    start_s: float | None = None
+    end_s: float | None = None
+    origin: str = ""
+    """Where it was read, for messages: `words.tsv, line 7`."""
+    spaced: bool | None = None
+    """Whether spaces part the phones, if the source says."""
