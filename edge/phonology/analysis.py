@@ -13,7 +13,7 @@ from edge.phonology.score import score
 from edge.phonology.typology import standing
 
 SUSPECT_SCORE = 0.05
-PROPOSAL_SCORE = 0.5
+PROPOSAL_SCORE = 0.3
 FEWEST_SUSPECTS, MOST_SUSPECTS, MOST_CONTRASTS = 10, 80, 60
 # A rule is stated when it is right for this share of each sound's tokens; below it, only a tendency.
 RULE_HOLDS = 0.85
@@ -104,38 +104,44 @@ def analyse(lexicon: Lexicon) -> Analysis:
         for rows in (suspects, contrasts[:MOST_CONTRASTS])
     )
     phonemes = _propose_phonemes(lexicon, suspected)
-    suspected = [_as_siblings(lexicon, case, suspected) for case in suspected]
+    suspected = [_as_siblings(lexicon, case, phonemes) for case in suspected]
     return Analysis(lexicon, evidence, scores, suspected, contrasting, phonemes)
 
 
 def _propose_phonemes(lexicon: Lexicon, suspects: list[Case]) -> dict[int, list[Case]]:
-    """The commonest defaults choose first. No sound is both a default and an allophone, or an allophone twice."""
+    """Each allophone goes to its likeliest default that is not an allophone itself."""
+    ruled = [case for case in suspects if case.rule and case.score >= PROPOSAL_SCORE]
+    ruled = [case for case in ruled if _claim(lexicon, case.elsewhere) > _claim(lexicon, case.restricted)]
+    allophones = {case.restricted for case in ruled}
+    unplaced = set(allophones)
     phonemes: dict[int, list[Case]] = {}
-    placed: set[int] = set()
-    for case in sorted(suspects, key=lambda case: -lexicon.counts[case.elsewhere]):
-        free = case.restricted not in phonemes and placed.isdisjoint((case.restricted, case.elsewhere))
-        if free and case.rule and case.score >= PROPOSAL_SCORE:
+    for case in ruled:
+        if case.restricted in unplaced and case.elsewhere not in allophones:
             phonemes.setdefault(case.elsewhere, []).append(case)
-            placed.add(case.restricted)
+            unplaced.remove(case.restricted)
     return phonemes
 
 
-def _as_siblings(lexicon: Lexicon, case: Case, suspects: list[Case]) -> Case:
+def _as_siblings(lexicon: Lexicon, case: Case, phonemes: dict[int, list[Case]]) -> Case:
     """Of two allophones of a third sound, neither occurs “elsewhere”."""
-    pair = (case.restricted, case.elsewhere)
-    where = {(other.restricted, other.elsewhere): other.environment for other in suspects if other.rule}
-    defaults = [default for sound, default in where if sound == pair[0] and (pair[1], default) in where]
-    if not defaults or not case.rule:
-        return case
-    default = max(defaults, key=lambda sound: lexicon.counts[sound])
-    both = [f"[{lexicon.sounds[sound].symbol}] {where[sound, default]}" for sound in pair]
-    return replace(case, rule=f"{', '.join(both)}, [{lexicon.sounds[default].symbol}] elsewhere")
+    for default, members in phonemes.items():
+        where = {member.restricted: member.environment for member in members}
+        if case.rule and case.restricted in where and case.elsewhere in where:
+            if where[case.restricted] == where[case.elsewhere]:
+                break
+            both = [f"[{lexicon.sounds[sound].symbol}] {where[sound]}" for sound in (case.restricted, case.elsewhere)]
+            return replace(case, rule=f"{', '.join(both)}, [{lexicon.sounds[default].symbol}] elsewhere")
+    return case
+
+
+def _claim(lexicon: Lexicon, sound: int) -> float:
+    """The commoner and plainer a sound, the better its claim to be the one found elsewhere."""
+    return float(lexicon.counts[sound]) * standing(lexicon.sounds[sound]) ** 2
 
 
 def _examine(lexicon: Lexicon, evidence: Evidence, row: int, probability: float) -> Case:
     a, b = int(evidence.a[row]), int(evidence.b[row])
-    # Where a rule reads as well either way round, the commoner and plainer sound is the one found elsewhere.
-    elsewhere = max(a, b, key=lambda sound: lexicon.counts[sound] * standing(lexicon.sounds[sound]))
+    elsewhere = max(a, b, key=lambda sound: _claim(lexicon, sound))
     restricted = a + b - elsewhere
     examples = lexicon.tokens[restricted], lexicon.tokens[elsewhere]
     exceptions, inside, wording = examples[0][:0], (0, 0), ""

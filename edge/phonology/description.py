@@ -100,7 +100,7 @@ def _classes(sound: Sound, *, last_phase: bool) -> list[str]:
             _REGIONS[place]: True,
             f"{place}s": True,
             f"{manner}s": True,
-            f"{place} plosives": manner == "plosive",
+            f"{place} {manner}s": manner in ("plosive", "fricative"),
             "voiced obstruents": voiced and not sonorant,
             "sonorant consonants": sonorant,
             "liquids": manner in ("trill", "tap", "lateral") or phone[0] in "ɹɻ",

@@ -18,6 +18,7 @@ TIE = "\u0361"
 SYLLABIC = "\u0329\u030d"
 NON_SYLLABIC = "\u032f\u0311"
 LONGEST_PHONE = 24  # code points
+LONGEST_TONE = 8  # changes of pitch
 
 Units = frozenset[tuple[str, ...]]
 """Sequences that are one segment though typed without a tie bar."""
@@ -325,4 +326,6 @@ def _segment(text: str, tone: str, stress: int) -> Segment:
     if len(text) > LONGEST_PHONE:
         raise UnknownSymbolError(f"“{text[:LONGEST_PHONE]}…” is too long to be one phone")
     level = re.sub(r"(.)\1+", r"\1", tone)
+    if len(level) > LONGEST_TONE:
+        raise UnknownSymbolError(f"“{level[:LONGEST_TONE]}…” is too long to be one tone")
     return Segment(unicodedata.normalize("NFC", text), level.translate(_TO_TONE_LETTERS), stress)

@@ -74,6 +74,8 @@ def process(a: Sound, b: Sound) -> str:
                 return "flapping" if other == "n" else ""
     elif a.kind == b.kind and _are_neighbours(letters_a, letters_b):
         return "a shift of vowel quality"
+    elif a.kind != b.kind and set(ipa.marks(a.symbol) + ipa.marks(b.symbol)) - set(ipa.NON_SYLLABIC):
+        return ""  # a glide alternates with the plain vowel
     return _BY_PAIR.get((letters_a, letters_b), "")
 
 

@@ -124,3 +124,13 @@ def test_any_small_list_gives_probabilities(tmp_path_factory, forms):
     words = [Word(str(number % 3), form) for number, form in enumerate([*forms, "a"])]
     result = phonemes(words, tmp_path_factory.getbasetemp() / "small")
     assert all(0 <= pair.score <= 1 for pair in result.analysis.pairs())
+
+
+def test_two_allophones_are_gathered_under_their_default(sesotho_like):
+    def assimilated(form):
+        return re.sub("([aeiou])(t͡ʃ|tʰ)", lambda match: match[1] + {"t͡ʃ": "nʲ", "tʰ": "n̪"}[match[2]] + match[2], form)
+
+    analysis = analyse(build_lexicon(respelled(sesotho_like, assimilated)))
+    spelt = [sound.symbol for sound in analysis.lexicon.sounds]
+    assert {spelt[case.restricted] for case in analysis.phonemes[spelt.index("n")]} == {"nʲ", "n̪"}
+    assert next(pair for pair in analysis.pairs() if set(pair[:2]) == {"nʲ", "n̪"}).rule.endswith("[n] elsewhere")
