@@ -27,13 +27,14 @@ INLINE void suspend(const cascade *c, const pt_bank *bank, int band, int order) 
     UNROLL for (int i = 0; i < PT_HISTORY; i++) store(state + (2 * order + i) * bank->bands, c->past[i]);
 }
 
+/* Each resonator reads what the one before it gave a sample ago, so that none waits for another.
+ * That delays the band by order - 1 samples. */
 INLINE vec filter(cascade *c, int order, float sample) {
-    vec in = splat(sample), slope = in;
-    UNROLL for (int i = 0; i < order; i++) {
-        slope = c->slope[i] = c->decay * c->slope[i] + in - c->value[i];
-        in = c->value[i] += c->pull * slope;
+    UNROLL for (int i = order - 1; i >= 0; i--) {
+        c->slope[i] = c->decay * c->slope[i] + (i ? c->value[i - 1] : splat(sample)) - c->value[i];
+        c->value[i] += c->pull * c->slope[i];
     }
-    return c->gain * slope;
+    return c->gain * c->slope[order - 1];
 }
 
 INLINE void energies_of_order(const pt_bank *bank, int order, const float *samples, int frames, float *power,

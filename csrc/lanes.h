@@ -1,8 +1,9 @@
 /* The vocabulary of the vector kernels. The including file defines WIDTH (floats in a vector),
- * TARGET (its instruction set) and the three operations that C's vector types lack. */
+ * TARGET (its instruction set) and the operations that C's vector types lack. */
 #include <stddef.h>
 #include <string.h>
 
+#include "moments.h"
 #include "paths.h"
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
@@ -27,6 +28,7 @@ INLINE vec smaller(vec a, vec b) { return (vec)MIN(a, b); }
 
 #include "bank.h"
 #include "desa.h"
+#include "join.h"
 #include "network.h"
 
-const pt_kernels PATH = {NAME, band_energies, band_estimates, convolve};
+const pt_kernels PATH = {NAME, band_energies, band_estimates, convolve, join};

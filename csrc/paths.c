@@ -10,7 +10,9 @@ static const pt_kernels *const paths[] = {&pt_128, &pt_avx2, &pt_avx512};
 
 static int usable_paths(void) {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 1;
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") ? 3 : 2;
+    int wide = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni");
+    return wide ? 3 : 2;
 }
 
 #define FLUSH_TO_ZERO 0x8040u /* MXCSR.FTZ and MXCSR.DAZ */
@@ -54,6 +56,10 @@ void pt_band_estimates(const pt_bank *bank, const float *centre, pt_desa desa, i
     RUN(band_estimates(bank, centre, desa, weighted, samples, frames, frequency, deviation, energy));
 }
 
-void pt_convolve(const pt_layer *layer, const float *in, const float *skip, int frames, float *out) {
+void pt_convolve(const pt_layer *layer, const int16_t *in, const int16_t *skip, int frames, int16_t *out) {
     RUN(convolve(layer, in, skip, frames, out));
+}
+
+void pt_join(pt_formant_clusters *clusters, const pt_moments *segments, int count, pt_joining how, int32_t *found) {
+    RUN(join(clusters, segments, count, how, found));
 }

@@ -7,6 +7,7 @@ typedef struct {
     __typeof__(pt_band_energies) *band_energies;
     __typeof__(pt_band_estimates) *band_estimates;
     __typeof__(pt_convolve) *convolve;
+    __typeof__(pt_join) *join;
 } pt_kernels;
 
 extern const pt_kernels pt_128, pt_avx2, pt_avx512;

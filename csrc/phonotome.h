@@ -9,6 +9,7 @@
 #define PT_MAX_HOP 2048
 #define PT_HISTORY 4 /* Band samples that the energy operators need from the frame before. */
 #define PT_FORMANTS 4
+#define PT_MAX_DIMENSIONS 64
 
 /* ---- Vector paths ---- */
 
@@ -44,18 +45,115 @@ typedef enum { PT_CESA, PT_DESA1, PT_DESA1A, PT_DESA2 } pt_desa;
 void pt_band_estimates(const pt_bank *bank, const float *centre, pt_desa desa, int weighted, const float *samples,
                        int frames, float *frequency, float *deviation, float *energy);
 
+/* ---- The paper's pyknogram and segmenter ---- */
+
+typedef struct {
+    int bands;
+    const float *edges_hz;    /* [bands + 1] */
+    const float *limit_hz;    /* Eq. 19 */
+    const float *emphasis;    /* each band's energy is multiplied by this */
+    float noise_floor;        /* Eq. 20 */
+    int suppress_harmonics;
+    float peak_decay, peak;   /* the recording's level, which Eq. 20 takes as full scale */
+} pt_selector;
+
+/* Eq. 17, with the noise floor and harmonic suppression. Inputs are [frames][stride], `out` is [frames][bands]. */
+void pt_pyknogram(pt_selector *selector, const float *frequency_hz, const float *deviation_hz, const float *energy,
+                  int stride, int frames, float *out);
+
+/* The first four peaks above 80 Hz of each row of a pyknogram, and their standard deviations; 0 where
+ * there are fewer. The outputs are [frames][PT_FORMANTS]. */
+void pt_formants(const float *pyknogram, int bands, const float *frequency_hz, const float *deviation_hz, int stride,
+                 int frames, float *formants_hz, float *spread_hz);
+
+/* Formant statistics: a count of frames, means, and sums of squared deviations. */
+typedef struct {
+    double frames, mean[PT_FORMANTS], squares[PT_FORMANTS];
+} pt_moments;
+
+typedef struct {
+    int bands;
+    float similarity;
+    float *last_hz;     /* [bands]: the last frame's estimates, 0 where it was cold */
+    float *last_spread; /* [bands] */
+    pt_moments pending;
+} pt_segmenter;
+
+/* Section 3.1.5. Writes each segment that ends, with the frame of this call before which it ends, and
+ * returns how many did: `frames` at most. A frame with no formant is silence. */
+int pt_segment(pt_segmenter *segmenter, const float *pyknogram, const float *frequency_hz, const float *deviation_hz,
+               int stride, const float *formants_hz, const float *spread_hz, int frames, int32_t *ends,
+               pt_moments *segments);
+
+/* ---- Clusters ---- */
+
+/* The paper's clusters. `boxes` ([capacity / PT_LANES][2][PT_FORMANTS][PT_LANES]) holds their means and
+ * standard deviations in lanes. */
+typedef struct {
+    int count, capacity;
+    pt_moments *moments;
+    float *boxes;
+} pt_formant_clusters;
+
+typedef enum { PT_FIND, PT_JOIN, PT_APPEND } pt_joining;
+
+/* Finds each segment's cluster: the nearest of those whose formants all overlap its own. Where none does,
+ * PT_JOIN starts a cluster while there is room, and otherwise the nearest of all is taken. PT_JOIN adds
+ * the segment to its cluster. PT_APPEND takes each as a new cluster. */
+void pt_join(pt_formant_clusters *clusters, const pt_moments *segments, int count, pt_joining how, int32_t *found);
+
+/* The default method's clusters. A row of `sums` starts with a vector of `dimensions`; the rest are statistics.
+ * `centres` ([dimensions][capacity]) holds those vectors at unit length. */
+typedef struct {
+    int count, capacity, dimensions, columns; /* capacity is padded */
+    double *sums;
+    float *centres;
+    const int32_t *kinds; /* Clusters of different kinds never meet; kind 0 meets any. */
+    float join, meet;     /* cosines */
+    int partner;
+} pt_vector_clusters;
+
+/* Recomputes the centre of one cluster from its sums. */
+void pt_centre(pt_vector_clusters *clusters, int cluster);
+
+/* The nearest cluster to each vector, and the cosine to it. */
+void pt_nearest(const pt_vector_clusters *clusters, const float *vectors, int count, int32_t *found, float *cosines);
+
+/* Adds rows to their nearest clusters, and returns how many it added. It stops before a row that is near
+ * none, leaving `partner` at -1, or after a row that made its cluster meet cluster `partner`. */
+int pt_learn(pt_vector_clusters *clusters, const double *rows, int count, int32_t *found);
+
 /* ---- The network ---- */
 
-/* out[t] = bias + sum over taps k of in[t * stride + k * dilation] @ weights[k], rectified if asked,
- * plus skip[t] if given. A row's sums run in one order, so it does not depend on `frames`. */
+/* Activations are 16-bit and weights 8-bit, so every vector path gives the same bits.
+ * out[t] = scale * (bias + sum over taps k of in[t * stride + k * dilation] @ weights[k]),
+ * rectified if asked, plus skip[t] if given. */
 typedef struct {
-    int inputs, outputs; /* outputs are padded */
+    int inputs, outputs; /* inputs are even, outputs are padded */
     int taps, dilation, stride, rectify;
-    const float *weights; /* [outputs / PT_LANES][taps][inputs][PT_LANES] */
-    const float *bias;
+    const int16_t *weights; /* [outputs / PT_LANES][taps][inputs / 2][PT_LANES][2] */
+    const int32_t *bias;
+    const float *scale;
 } pt_layer;
 
-void pt_convolve(const pt_layer *layer, const float *in, const float *skip, int frames, float *out);
+void pt_convolve(const pt_layer *layer, const int16_t *in, const int16_t *skip, int frames, int16_t *out);
+
+/* ---- From frames to segments ---- */
+
+#define PT_CUT_REACH 2
+
+typedef struct {
+    float threshold;
+    float speech_sum; /* over the open segment */
+    int length;
+} pt_cutter;
+
+/* Finds the frames that start a segment, and returns how many. Both tracks have PT_CUT_REACH more
+ * frames on either side of the `frames` that are judged. */
+int pt_cut(pt_cutter *cutter, const float *boundary, const float *speech, int frames, int32_t *cuts);
+
+/* Adds rows ([rows][stride]) to `open` ([width]) in order. Before each row named in `cuts`, moves `open` to `sums`. */
+void pt_pool(const float *in, int rows, int width, int stride, const int32_t *cuts, int count, float *open, float *sums);
 
 /* ---- Alignment ---- */
 

@@ -9,11 +9,13 @@ from edge.dsp._kernels import ffi as ffi
 from edge.dsp._kernels import lib as lib
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Ints = NDArray[np.int32]
+Shorts = NDArray[np.int16]
 
 _C_TYPES = {
     np.dtype(dtype): ffi.typeof(f"{name}[]")
-    for dtype, name in [("f4", "float"), ("f8", "double"), ("i4", "int32_t"), ("u1", "uint8_t")]
+    for dtype, name in [("f4", "float"), ("f8", "double"), ("i4", "int32_t"), ("i2", "int16_t"), ("u1", "uint8_t")]
 }
 
 
@@ -22,6 +24,18 @@ def pointer(array: NDArray[Any], *shape: int) -> Any:
     if array.shape != shape or not array.flags.c_contiguous:
         raise ValueError(f"a kernel needs a contiguous array of shape {shape}, not {array.shape}")
     return ffi.from_buffer(_C_TYPES[array.dtype], array)
+
+
+def rows(array: Floats, count: int, width: int) -> tuple[Any, int]:
+    """The memory of a table that may be the first columns of a wider one, and the step between its rows."""
+    if array.shape != (count, width) or array.dtype != np.float32:
+        raise ValueError(f"a kernel needs {count} by {width} floats, not {array.shape} of {array.dtype}")
+    if array.flags.c_contiguous:
+        return ffi.from_buffer(_C_TYPES[array.dtype], array), width
+    step, rest = divmod(array.strides[0], 4)
+    if rest or step < width or array.strides[1] != 4:
+        raise ValueError("a kernel needs rows that are contiguous")
+    return ffi.cast("float *", array.ctypes.data), step
 
 
 class Struct:

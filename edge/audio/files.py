@@ -1,0 +1,126 @@
+"""Sound files as blocks of samples, in constant memory."""
+
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+
+from edge.errors import PhonotomeError
+
+SUFFIXES = frozenset(
+    ".wav .wave .bwf .rf64 .w64 .flac .aif .aiff .aifc .caf .au .sph .ogg .oga .opus .mp3 .m4a .aac .mp4 .mov .m4v "  # noqa: SIM905
+    ".3gp .amr .wma .webm .mkv .mts .avi".split()
+)
+BLOCK_SAMPLES = 1 << 17
+RATES_HZ = range(4000, 768_001)
+LOUDEST = 1e12  # Floats past this are damage, and their squares would overflow.
+
+Block = NDArray[np.float32]
+
+
+@dataclass
+class Sound:
+    rate_hz: int
+    channels: int
+    blocks: Iterator[Block]
+    """Samples by channels."""
+    notes: list[str] = field(default_factory=list)
+    """What was odd about the file; complete once all blocks are read."""
+
+
+@contextmanager
+def open_sound(path: Path) -> Iterator[Sound]:
+    """Raises `PhonotomeError`, here or from the blocks, with the file's name and the cause."""
+    try:
+        with _decoder(path) as sound:
+            if sound.rate_hz not in RATES_HZ:
+                raise PhonotomeError(f"{path}: a sample rate of {sound.rate_hz} Hz is outside 4 to 768 kHz")
+            yield sound
+    except soundfile.LibsndfileError as error:
+        raise PhonotomeError(f"{path}: the sound is damaged ({error.error_string})") from error
+
+
+@contextmanager
+def _decoder(path: Path) -> Iterator[Sound]:
+    try:
+        file = path.open("rb", buffering=0)
+    except OSError as error:
+        raise PhonotomeError(f"{path}: {error.strerror}") from error
+    with file:
+        descriptor, size = file.fileno(), os.fstat(file.fileno()).st_size
+        if not size:
+            raise PhonotomeError(f"{path}: the file is empty")
+        start = os.pread(descriptor, 12, 0)
+        unfinished = start[:4] in (b"RIFF", b"RF64") and start[8:] == b"WAVE" and _is_unfinished(descriptor, size)
+        # libsndfile cuts some MP3s short and reads nothing of an unfinished WAV, so FFmpeg gets those.
+        if start[:4] in (b"RIFF", b"RF64", b"riff", b"fLaC", b"FORM", b"OggS", b"NIST", b"caff") and not unfinished:
+            try:
+                opened = soundfile.SoundFile(os.dup(descriptor))
+            except soundfile.LibsndfileError:
+                pass  # a codec that only FFmpeg has, or damage, which it will name
+            else:
+                with opened:
+                    notes: list[str] = []
+                    blocks = _read(opened)
+                    if opened.subtype in ("FLOAT", "DOUBLE"):
+                        blocks = _finite(blocks, opened.samplerate, notes)
+                    yield Sound(opened.samplerate, opened.channels, blocks, notes)
+                return
+    from edge.audio.ffmpeg import decode
+
+    with decode(path, to_the_end=unfinished) as (rate_hz, channels, blocks, notes):
+        if unfinished:
+            notes.append("its header gives the wrong length, as after a power cut; all the sound in it was read")
+        yield Sound(rate_hz, channels, _finite(blocks, rate_hz, notes), notes)
+
+
+def _read(opened: soundfile.SoundFile) -> Iterator[Block]:
+    left = opened.frames
+    while left > 0 and len(block := opened.read(max(1, BLOCK_SAMPLES // opened.channels), "float32", always_2d=True)):
+        left -= len(block)
+        yield block
+
+
+def _is_unfinished(descriptor: int, size: int) -> bool:
+    """Whether a WAV's data chunk claims more bytes than there are, or is followed by sound instead of a chunk."""
+    at, long_length = 12, None
+    for _ in range(100):
+        if len(head := os.pread(descriptor, 24, at)) < 8:
+            break
+        name, length = struct.unpack_from("<4sI", head)
+        if name == b"ds64" and len(head) == 24:
+            long_length = struct.unpack_from("<Q", head, 16)[0]
+        if name == b"data":
+            length = long_length if length == 0xFFFFFFFF and long_length is not None else length
+            end = at + 8 + length
+            return bool(end > size or (end + 8 < size and not _is_chunk(descriptor, end, size)))
+        at += 8 + length + length % 2
+    return False
+
+
+def _is_chunk(descriptor: int, at: int, size: int) -> bool:
+    found = os.pread(descriptor, 9, at)
+    if found.lstrip(b"\0").startswith((b"ID3", b"TAG")):  # tags that some programs append bare
+        return True
+    heads = (struct.unpack_from("<4sI", found, pad) for pad in (0, 1))
+    return any(name.strip().replace(b"_", b"").isalnum() and at + 8 + length <= size for name, length in heads)
+
+
+def _finite(blocks: Iterator[Block], rate_hz: int, notes: list[str]) -> Iterator[Block]:
+    done, count, first_s = 0, 0, 0.0
+    for block in blocks:
+        if not (block.min() > -LOUDEST and block.max() < LOUDEST):
+            bad = ~(np.abs(block) < LOUDEST)
+            first_s = first_s if count else (done + bad.any(axis=1).argmax()) / rate_hz
+            count += int(bad.sum())
+            block = np.where(bad, np.float32(0), block)
+        done += len(block)
+        yield block
+    if count:
+        notes.append(f"{count} samples are NaN or infinite, the first at {first_s:.3f} s; they were read as silence")
