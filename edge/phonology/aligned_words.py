@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from edge.annotations.textgrid import read_textgrid
+from edge.audio.files import SUFFIXES
 from edge.errors import PhonotomeError
 from edge.phonology.word import Word
 
@@ -13,7 +14,6 @@ PAUSE_S = 0.15
 _PHONE_TIERS = ("phones", "phone", "segments", "segment", "ipa")
 _GLOSS_TIERS = ("gloss", "glosses", "words", "word")
 _SILENCES = ("", "sil", "sp", "spn")
-_SOUND_SUFFIXES = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".mp3", ".m4a", ".mp4")
 
 _Intervals = Sequence[tuple[float, float, str]]
 
@@ -22,8 +22,9 @@ def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
     """The words of a TextGrid or a folder of them: cut by the gloss or word tier if there is one, else at pauses."""
     found = sorted(path.rglob("*") if path.is_dir() else path.parent.iterdir() if path.exists() else [])
     files = [file for file in found if not file.name.startswith("._")]
-    sounds = {file.with_suffix(""): file for kind in _SOUND_SUFFIXES[::-1] for file in files if _is(file, kind)}
-    grids = [file for file in files if _is(file, ".textgrid")] if path.is_dir() else [path]
+    # Of `a.mp3` and `a.wav`, the later in this order stays, and a WAV is the likelier original.
+    sounds = {file.with_suffix(""): file for file in files if file.suffix.lower() in SUFFIXES}
+    grids = [file for file in files if file.suffix.lower() == ".textgrid"] if path.is_dir() else [path]
     if not grids:
         raise PhonotomeError(f"{path}: the folder holds no TextGrids")
     words = []
@@ -42,10 +43,6 @@ def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
             sound = sounds.get(grid.with_suffix(""))
             words.append(Word(gloss, form, sound, start_s, end_s, origin, spaced=True))
     return words
-
-
-def _is(file: Path, suffix: str) -> bool:
-    return file.suffix.lower() == suffix
 
 
 def _runs(phones: _Intervals, glosses: _Intervals) -> Iterator[tuple[str, _Intervals]]:

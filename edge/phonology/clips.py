@@ -2,10 +2,15 @@
 
 import base64
 import io
+import math
 import os
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.errors import PhonotomeError
 from edge.phonology.word import Word
 
 MOST_EMBEDDED = 600
@@ -50,25 +55,41 @@ class Clips:
 
 
 def _excerpt(audio: Path, start_s: float, end_s: float | None) -> bytes | None:
-    """None for a long stretch, or a format that is better left to the browser."""
-    import numpy as np
+    """None for a long stretch, or one that is better left to the browser."""
     import soundfile
-    import soxr
+
+    from edge.audio.mono import Mono
 
     try:
-        with soundfile.SoundFile(audio) as file:
-            rate_hz = file.samplerate
-            first = round(start_s * rate_hz)
-            frames = (file.frames if end_s is None else min(file.frames, round(end_s * rate_hz))) - first
-            if not 0 < frames <= LONGEST_EMBEDDED_S * rate_hz:
-                return None
-            file.seek(first)
-            channels = np.nan_to_num(file.read(frames, dtype="float32", always_2d=True), posinf=0, neginf=0)
-    except soundfile.SoundFileError:
+        channels, rate_hz = _stretch(audio, start_s, end_s) if start_s or end_s else _whole(audio)
+    except (soundfile.SoundFileError, PhonotomeError):
         return None
-    if not len(channels):
+    if not 0 < len(channels) <= LONGEST_EMBEDDED_S * rate_hz:
         return None
-    samples = soxr.resample(channels[:, np.argmax(channels.std(axis=0))], rate_hz, _RATE_HZ)
+    samples = Mono(rate_hz, channels.shape[1], _RATE_HZ).push(channels, last=True)
     encoded = io.BytesIO()
     soundfile.write(encoded, samples * 0.7 / max(np.abs(samples).max(initial=0), 0.01), _RATE_HZ, format="MP3")
     return encoded.getvalue()
+
+
+def _whole(audio: Path) -> tuple[NDArray[np.float32], int]:
+    from edge.audio.files import open_sound
+
+    with open_sound(audio) as sound:
+        blocks = [np.empty((0, sound.channels), dtype=np.float32)]
+        for block in sound.blocks:
+            blocks.append(block)
+            if sum(map(len, blocks)) > LONGEST_EMBEDDED_S * sound.rate_hz:
+                break
+        return np.concatenate(blocks), sound.rate_hz
+
+
+def _stretch(audio: Path, start_s: float, end_s: float | None) -> tuple[NDArray[np.float32], int]:
+    """Seeks, so that a word in a long take costs no more than one in a short take."""
+    import soundfile
+
+    with soundfile.SoundFile(audio) as file:
+        length_s = min(LONGEST_EMBEDDED_S + 1, math.inf if end_s is None else max(0, end_s - start_s))
+        file.seek(round(start_s * file.samplerate))
+        channels = file.read(round(length_s * file.samplerate), dtype="float32", always_2d=True)
+        return np.nan_to_num(channels, posinf=0, neginf=0), file.samplerate

@@ -69,6 +69,13 @@ def test_a_word_is_heard_after_its_recording_has_gone(browser, take, tmp_path):
     assert result.missing_audio == [tmp_path / "lost.wav"]
 
 
+def test_a_word_in_a_file_of_its_own_is_heard_whole(browser, take, tmp_path):
+    phonemes([Word("a", "pa", take)], tmp_path / "out")
+    take.unlink()
+    browser.get((tmp_path / "out/report.html").as_uri())
+    assert played_s(browser) == pytest.approx(3, abs=0.12)
+
+
 def test_words_past_the_limit_are_played_from_their_recording(browser, take, tmp_path, monkeypatch):
     monkeypatch.setattr(clips, "MOST_EMBEDDED", 0)
     phonemes([Word("a", "pa", take, 1.0, 1.5)], tmp_path / "out")
