@@ -37,8 +37,7 @@ INLINE vec filter(cascade *c, int order, float sample) {
     return c->gain * c->slope[order - 1];
 }
 
-INLINE void energies_of_order(const pt_bank *bank, int order, const float *samples, int frames, float *power,
-                              float *teager, float *teager_slope) {
+INLINE void energies_of_order(const pt_bank *bank, int order, const float *samples, int frames, float *out) {
     const int hop = bank->hop;
     const float share = 1.0f / (float)hop;
     for (int band = 0; band < bank->bands; band += WIDTH) {
@@ -54,10 +53,10 @@ INLINE void energies_of_order(const pt_bank *bank, int order, const float *sampl
                 slope_squares += d1 * d1, slope_products += d * d2;
                 x2 = x1, x1 = x, d2 = d1, d1 = d;
             }
-            ptrdiff_t at = frame * bank->bands + band;
-            store(power + at, squares * share);
-            store(teager + at, (squares - products) * share); /* Eq. 5, summed */
-            store(teager_slope + at, (slope_squares - slope_products) * share);
+            float *at = out + frame * 3 * bank->bands + band;
+            store(at, squares * share);
+            store(at + bank->bands, (squares - products) * share); /* Eq. 5, summed */
+            store(at + 2 * bank->bands, (slope_squares - slope_products) * share);
         }
         c.past[0] = x2, c.past[1] = x1, c.past[2] = d2, c.past[3] = d1;
         suspend(&c, bank, band, order);
@@ -65,13 +64,11 @@ INLINE void energies_of_order(const pt_bank *bank, int order, const float *sampl
 }
 
 /* A constant order keeps the whole cascade in registers. */
-KERNEL void energies_of_order_4(const pt_bank *bank, const float *samples, int frames, float *power, float *teager,
-                                float *teager_slope) {
-    energies_of_order(bank, 4, samples, frames, power, teager, teager_slope);
+KERNEL void energies_of_order_4(const pt_bank *bank, const float *samples, int frames, float *out) {
+    energies_of_order(bank, 4, samples, frames, out);
 }
 
-KERNEL void band_energies(const pt_bank *bank, const float *samples, int frames, float *power, float *teager,
-                          float *teager_slope) {
-    if (bank->order == 4) energies_of_order_4(bank, samples, frames, power, teager, teager_slope);
-    else energies_of_order(bank, bank->order, samples, frames, power, teager, teager_slope);
+KERNEL void band_energies(const pt_bank *bank, const float *samples, int frames, float *out) {
+    if (bank->order == 4) energies_of_order_4(bank, samples, frames, out);
+    else energies_of_order(bank, bank->order, samples, frames, out);
 }

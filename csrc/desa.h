@@ -80,7 +80,7 @@ KERNEL void filter_run_4(const pt_bank *bank, int band, const float *in, float m
 }
 
 KERNEL void band_estimates(const pt_bank *bank, const float *centres, pt_desa desa, int weighted,
-                           const float *samples, int frames, float *frequency, float *deviation, float *energy) {
+                           const float *samples, int frames, float *out) {
     const int hop = bank->hop;
     vec x[PT_HISTORY + RUN_SAMPLES];
     for (ptrdiff_t frame = 0; frame < frames; frame++) {
@@ -99,10 +99,10 @@ KERNEL void band_estimates(const pt_bank *bank, const float *centres, pt_desa de
                 else separate(&m, x, run, centre, desa, weighted);
             }
             vec share = 1.0f / larger(weighted ? m.energy : m.count, splat(TINY)), offset = m.offset * share;
-            ptrdiff_t at = frame * bank->bands + band;
-            store(frequency + at, centre + offset);
-            store(deviation + at, root(larger(m.square * share - offset * offset, splat(0.0f))));
-            store(energy + at, m.energy / (float)hop); /* Eq. 18 */
+            float *at = out + frame * 3 * bank->bands + band;
+            store(at, centre + offset);
+            store(at + bank->bands, root(larger(m.square * share - offset * offset, splat(0.0f))));
+            store(at + 2 * bank->bands, m.energy / (float)hop); /* Eq. 18 */
         }
     }
 }

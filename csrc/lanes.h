@@ -30,5 +30,6 @@ INLINE vec smaller(vec a, vec b) { return (vec)MIN(a, b); }
 #include "desa.h"
 #include "join.h"
 #include "network.h"
+#include "periodicity.h"
 
-const pt_kernels PATH = {NAME, band_energies, band_estimates, convolve, join};
+const pt_kernels PATH = {NAME, band_energies, band_estimates, convolve, join, slide, periodicity};

@@ -46,14 +46,13 @@ int pt_path(void) { return chosen < 0 ? usable_paths() - 1 : chosen; }
         set_mode(mode);                 \
     } while (0)
 
-void pt_band_energies(const pt_bank *bank, const float *samples, int frames, float *power, float *teager,
-                      float *teager_slope) {
-    RUN(band_energies(bank, samples, frames, power, teager, teager_slope));
+void pt_band_energies(const pt_bank *bank, const float *samples, int frames, float *out) {
+    RUN(band_energies(bank, samples, frames, out));
 }
 
 void pt_band_estimates(const pt_bank *bank, const float *centre, pt_desa desa, int weighted, const float *samples,
-                       int frames, float *frequency, float *deviation, float *energy) {
-    RUN(band_estimates(bank, centre, desa, weighted, samples, frames, frequency, deviation, energy));
+                       int frames, float *out) {
+    RUN(band_estimates(bank, centre, desa, weighted, samples, frames, out));
 }
 
 void pt_convolve(const pt_layer *layer, const int16_t *in, const int16_t *skip, int frames, int16_t *out) {
@@ -62,4 +61,12 @@ void pt_convolve(const pt_layer *layer, const int16_t *in, const int16_t *skip, 
 
 void pt_join(pt_formant_clusters *clusters, const pt_moments *segments, int count, pt_joining how, int32_t *found) {
     RUN(join(clusters, segments, count, how, found));
+}
+
+void pt_slide(const float *signal, const float *kernel, int taps, int count, float *out) {
+    RUN(slide(signal, kernel, taps, count, out));
+}
+
+void pt_periodicity(const float *signal, int hop, int window, int lags, int frames, float *out) {
+    RUN(periodicity(signal, hop, window, lags, frames, out));
 }

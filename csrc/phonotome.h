@@ -33,17 +33,28 @@ typedef struct {
 } pt_bank;
 
 /* The default front end. For each frame and band: mean power, and the mean Teager energies of the
- * band and of its first difference. Each output is [frames][bands]. */
-void pt_band_energies(const pt_bank *bank, const float *samples, int frames, float *power, float *teager,
-                      float *teager_slope);
+ * band and of its first difference. `out` is [frames][3][bands]. */
+void pt_band_energies(const pt_bank *bank, const float *samples, int frames, float *out);
 
 typedef enum { PT_CESA, PT_DESA1, PT_DESA1A, PT_DESA2 } pt_desa;
 
 /* The paper's front end: subtract each frame's mean, filter, separate energy on every sample, and
  * estimate each band's frequency and its standard deviation (radians a sample) and its mean squared
- * amplitude. `weighted` chooses Eq. 15 and 16 over Eq. 13 and 14. `centre` is in radians a sample. */
+ * amplitude. `weighted` chooses Eq. 15 and 16 over Eq. 13 and 14. `centre` is in radians a sample.
+ * `out` is [frames][3][bands]. */
 void pt_band_estimates(const pt_bank *bank, const float *centre, pt_desa desa, int weighted, const float *samples,
-                       int frames, float *frequency, float *deviation, float *energy);
+                       int frames, float *out);
+
+/* ---- Periodicity ---- */
+
+/* out[n] = sum over k < taps of signal[n + k] * kernel[k], for n < count, which is padded. */
+void pt_slide(const float *signal, const float *kernel, int taps, int count, float *out);
+
+#define PT_MAX_LAGS 256
+
+/* For each frame, the normalised correlation of `window` samples with those 1 to `lags` (padded) earlier,
+ * the longest lag first. The first frame's window starts at signal[lags]. `out` is [frames][lags]. */
+void pt_periodicity(const float *signal, int hop, int window, int lags, int frames, float *out);
 
 /* ---- The paper's pyknogram and segmenter ---- */
 

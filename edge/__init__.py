@@ -1,1 +1,41 @@
-"""Phonotome."""
+"""Phonotome: phones, IPA, creak and pitch from speech in any language. See docs/python.md.
+
+Each name loads on first use, so that a command pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from edge.errors import PhonotomeError as PhonotomeError
+    from edge.jobs.align import align as align
+    from edge.jobs.evaluate import evaluate as evaluate
+    from edge.jobs.measure import measure as measure
+    from edge.jobs.models import merge_models as merge_models
+    from edge.jobs.models import name_cluster as name_cluster
+    from edge.jobs.models import show_model as show_model
+    from edge.jobs.phonemes import phonemes as phonemes
+    from edge.jobs.segment import segment as segment
+    from edge.settings import load_settings as load_settings
+
+_HOMES = {
+    "errors": ["PhonotomeError"],
+    "settings": ["load_settings"],
+    "jobs.segment": ["segment"],
+    "jobs.align": ["align"],
+    "jobs.measure": ["measure"],
+    "jobs.evaluate": ["evaluate"],
+    "jobs.models": ["show_model", "name_cluster", "merge_models"],
+    "jobs.phonemes": ["phonemes"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"edge.{module}"), name)
+    raise AttributeError(f"module 'edge' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [name for names in _HOMES.values() for name in names]

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
+from edge.annotations.lines import Lines
 from edge.errors import PhonotomeError
 
 LARGEST_BYTES = 500_000_000
+PHONE_TIERS = ("phones", "phone", "segments", "segment", "ipa")
+SILENCES = ("", "sil", "sp", "spn")  # as aligners label them
 SHORTEST_S = 1e-6  # Times are written to the microsecond.
-_IN_MEMORY = 5000  # intervals of a tier
 
 
 class Interval(NamedTuple):
@@ -50,6 +52,27 @@ def read_textgrid(path: Path) -> dict[str, list[Interval]]:
     return read_grid(path).tiers
 
 
+def find_textgrids(place: Path, *, deep: bool = True) -> list[Path]:
+    """The TextGrids in a folder, or the one that is named."""
+    if not place.exists():
+        raise PhonotomeError(f"{place}: no such file or folder")
+    found = [place] if place.is_file() else place.rglob("*") if deep else place.iterdir()
+    return sorted(path for path in found if path.suffix.lower() == ".textgrid" and not path.name.startswith("."))
+
+
+def pick_tier(path: Path, tiers: Mapping[str, list[Interval]], name: str | None) -> list[Interval]:
+    """The tier of this name, in any case. With no name: the phone tier, or the only tier."""
+    by_name = {own.strip().casefold(): intervals for own, intervals in tiers.items()}
+    for wanted in [name.casefold()] if name else PHONE_TIERS:
+        if wanted in by_name:
+            return by_name[wanted]
+    # Aligners put the speaker first: `Ana - phones`.
+    likely = [own for own in by_name if own.endswith(PHONE_TIERS[:2])] or list(by_name)
+    if not name and len(likely) == 1:
+        return by_name[likely[0]]
+    raise PhonotomeError(f"{path}: no tier is named {name or 'phones'}; it has {', '.join(tiers) or 'none'}")
+
+
 def _quoted(text: str) -> str:
     return text.replace('"', '""')
 
@@ -59,9 +82,7 @@ class Tier:
 
     def __init__(self, duration_s: float, intervals: Iterable[tuple[float, float, str]] = ()) -> None:
         self._duration_s = max(round(duration_s, 6), SHORTEST_S)
-        self._reached_s, self._count = 0.0, 0
-        self._lines: list[str] = []
-        self._overflow: IO[bytes] | None = None
+        self._reached_s, self._lines = 0.0, Lines()
         self.extend(intervals)
 
     def extend(self, intervals: Iterable[tuple[float, float, str]]) -> None:
@@ -73,17 +94,10 @@ class Tier:
                 if start_s > self._reached_s:
                     self._add(start_s, "")
                 self._add(end_s, _quoted(label))
-        if len(self._lines) > _IN_MEMORY:
-            from tempfile import TemporaryFile
-
-            self._overflow = self._overflow or TemporaryFile()  # noqa: SIM115
-            self._overflow.write("".join(self._lines).encode())
-            self._lines = []
 
     def _add(self, end_s: float, text: str) -> None:
-        self._count += 1
-        self._lines.append(
-            f"        intervals [{self._count}]:\n            xmin = {self._reached_s:.6f}\n"
+        self._lines.add(
+            f"        intervals [{self._lines.count + 1}]:\n            xmin = {self._reached_s:.6f}\n"
             f'            xmax = {end_s:.6f}\n            text = "{text}"\n'
         )
         self._reached_s = end_s
@@ -93,13 +107,9 @@ class Tier:
             self._add(self._duration_s, "")
         yield (
             f'    item [{number}]:\n        class = "IntervalTier"\n        name = "{_quoted(name)}"\n'
-            f"        xmin = 0\n        xmax = {self._duration_s:.6f}\n        intervals: size = {self._count}\n"
+            f"        xmin = 0\n        xmax = {self._duration_s:.6f}\n        intervals: size = {self._lines.count}\n"
         ).encode()
-        if self._overflow:
-            with self._overflow as file:
-                file.seek(0)
-                yield from iter(lambda: file.read(1 << 20), b"")
-        yield "".join(self._lines).encode()
+        yield from self._lines.drain()
 
 
 def textgrid_text(tiers: Mapping[str, Tier], duration_s: float) -> Iterator[bytes]:

@@ -20,8 +20,8 @@ Blocks = Iterator[NDArray[np.float32]]
 
 
 @contextmanager
-def decode(path: Path, *, to_the_end: bool) -> Iterator[tuple[int, int, Blocks, list[str]]]:
-    """The rate, the channels, the blocks and notes. `to_the_end` ignores the length in a WAV's header."""
+def decode(path: Path, *, to_the_end: bool) -> Iterator[tuple[int, int, float, Blocks, list[str]]]:
+    """The fields of a `Sound`. `to_the_end` ignores the length in a WAV's header."""
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "file", "ignore_length": str(int(to_the_end))}
     try:
         with av.open(f"file:{path.absolute()}", container_options=options, metadata_errors="replace") as container:
@@ -32,7 +32,8 @@ def decode(path: Path, *, to_the_end: bool) -> Iterator[tuple[int, int, Blocks, 
             if (first := next(frames, None)) is None:
                 raise PhonotomeError(f"{path}: the file holds no sound that can be decoded")
             late = _praat_delay(path, first) if container.format.name == "mp3" else 0
-            yield first.sample_rate, first.layout.nb_channels, _blocks(first, frames, late), notes
+            stated_s = (container.duration or 0) / av.time_base
+            yield first.sample_rate, first.layout.nb_channels, stated_s, _blocks(first, frames, late), notes
     except av.FFmpegError as error:
         raise PhonotomeError(f"{path}: not a sound file that can be read ({error.strerror})") from error
 

@@ -28,6 +28,8 @@ Block = NDArray[np.float32]
 class Sound:
     rate_hz: int
     channels: int
+    stated_s: float
+    """The length by the header, which may be wrong or 0."""
     blocks: Iterator[Block]
     """Samples by channels."""
     notes: list[str] = field(default_factory=list)
@@ -70,14 +72,14 @@ def _decoder(path: Path) -> Iterator[Sound]:
                     blocks = _read(opened)
                     if opened.subtype in ("FLOAT", "DOUBLE"):
                         blocks = _finite(blocks, opened.samplerate, notes)
-                    yield Sound(opened.samplerate, opened.channels, blocks, notes)
+                    yield Sound(opened.samplerate, opened.channels, opened.frames / opened.samplerate, blocks, notes)
                 return
     from edge.audio.ffmpeg import decode
 
-    with decode(path, to_the_end=unfinished) as (rate_hz, channels, blocks, notes):
+    with decode(path, to_the_end=unfinished) as (rate_hz, channels, stated_s, blocks, notes):
         if unfinished:
             notes.append("its header gives the wrong length, as after a power cut; all the sound in it was read")
-        yield Sound(rate_hz, channels, _finite(blocks, rate_hz, notes), notes)
+        yield Sound(rate_hz, channels, stated_s, _finite(blocks, rate_hz, notes), notes)
 
 
 def _read(opened: soundfile.SoundFile) -> Iterator[Block]:

@@ -10,6 +10,7 @@ from edge.dsp.gateway import Floats, Struct, lib, padded, pointer
 
 Desa = Literal["cesa", "desa1", "desa1a", "desa2"]
 
+POWER, TEAGER, TEAGER_SLOPE = range(3)
 MAX_ORDER: int = lib.PT_MAX_ORDER
 MAX_BANDS: int = lib.PT_MAX_BANDS
 MAX_HOP: int = lib.PT_MAX_HOP
@@ -45,25 +46,17 @@ class _Bank:
         frames = len(samples) // self.hop
         used = frames * self.hop
         self._waiting = samples[used:].copy()
-        out = np.empty((3, frames, self._lanes), np.float32)
-        planes = (pointer(plane, frames, self._lanes) for plane in out)
-        kernel(self._bank.c, *settings, pointer(samples[:used], used), frames, *planes)
+        out = np.empty((frames, 3, self._lanes), np.float32)
+        kernel(self._bank.c, *settings, pointer(samples[:used], used), frames, pointer(out, frames, 3, self._lanes))
         return out[:, :, : self.bands]
-
-
-class Energies(NamedTuple):
-    """Frames by bands: mean power, and mean Teager energy of the band and of its first difference."""
-
-    power: Floats
-    teager: Floats
-    teager_slope: Floats
 
 
 class EnergyBank(_Bank):
     """The default front end."""
 
-    def push(self, samples: Floats) -> Energies:
-        return Energies(*self._run(lib.pt_band_energies, (), samples))
+    def push(self, samples: Floats) -> Floats:
+        """Frames by 3 by bands: `POWER`, and the mean Teager energy of the band and of its first difference."""
+        return self._run(lib.pt_band_energies, (), samples)
 
 
 class Estimates(NamedTuple):
@@ -84,5 +77,5 @@ class DesaBank(_Bank):
 
     def push(self, samples: Floats) -> Estimates:
         out = self._run(lib.pt_band_estimates, self._settings, samples)
-        out[:2] *= np.float32(self.design.rate_hz / (2 * np.pi))
-        return Estimates(*out)
+        out[:, :2] *= np.float32(self.design.rate_hz / (2 * np.pi))
+        return Estimates(*out.swapaxes(0, 1))

@@ -33,7 +33,7 @@ def rows(array: Floats, count: int, width: int) -> tuple[Any, int]:
     if array.flags.c_contiguous:
         return ffi.from_buffer(_C_TYPES[array.dtype], array), width
     step, rest = divmod(array.strides[0], 4)
-    if rest or step < width or array.strides[1] != 4:
+    if rest or step < width or (width > 1 and array.strides[1] != 4):
         raise ValueError("a kernel needs rows that are contiguous")
     return ffi.cast("float *", array.ctypes.data), step
 

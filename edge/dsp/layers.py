@@ -82,19 +82,15 @@ def _aligned(values: Shorts) -> Shorts:
 
 
 class Stream:
-    """Layers in a row. Each sees zeros before the first frame and after the last."""
+    """Layers in a row. Each sees zeros before the first frame."""
 
     def __init__(self, layers: list[Layer]) -> None:
         self._layers = layers
         self._kept = [np.zeros((layer.span - layer.shape.ahead, layer.inputs), np.int16) for layer in layers]
 
-    def push(self, frames: Shorts, *, last: bool = False) -> Shorts:
+    def push(self, frames: Shorts) -> Shorts:
         for index, layer in enumerate(self._layers):
-            parts = [self._kept[index], frames]
-            if last and layer.shape.ahead:
-                parts.append(np.zeros((layer.shape.ahead, layer.inputs), np.int16))
-            known = np.concatenate(parts)
+            known = np.concatenate([self._kept[index], frames])
             frames = layer(known)
-            if not last:
-                self._kept[index] = known[len(frames) * layer.shape.stride :].copy()
+            self._kept[index] = known[len(frames) * layer.shape.stride :].copy()
         return frames

@@ -84,7 +84,13 @@ class RuleSegmenter:
         self._segmenter = Struct(
             "pt_segmenter", bands=bands, similarity=similarity, last_hz=last_hz, last_spread=last_spread
         )
-        self._frames = 0
+        self._frames = self._ended = 0
+
+    @property
+    def open_frame(self) -> int:
+        """Where the pending segment or pause began."""
+        pending = self._segmenter.c.pending.frames
+        return self._frames - int(pending) if pending else self._ended
 
     def push(self, pyknogram: Floats, estimates: Estimates, formants: Formants, *, last: bool) -> tuple[Ints, Doubles]:
         """The end frame and the moments of each segment that has ended."""
@@ -103,4 +109,5 @@ class RuleSegmenter:
             ends[count], moments[count] = frames, [pending.frames, *pending.mean, *pending.squares]
             count += 1
         first, self._frames = self._frames, self._frames + frames
+        self._ended = first + int(ends[count - 1]) if count else self._ended
         return ends[:count] + first, moments[:count]

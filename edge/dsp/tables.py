@@ -40,7 +40,7 @@ class VectorTable:
     """Clusters as rows of sums, the first `dimensions` of which are a direction."""
 
     def __init__(self, capacity: int, dimensions: int, columns: int, join: float, meet: float) -> None:
-        if not dimensions <= min(columns, lib.PT_MAX_DIMENSIONS):
+        if not 0 < dimensions <= min(columns, lib.PT_MAX_DIMENSIONS):
             raise ValueError("too many dimensions")
         self._dimensions, self._columns, lanes = dimensions, columns, padded(capacity)
         self._sums, self._centres = np.zeros((lanes, columns)), np.zeros((dimensions, lanes), np.float32)

@@ -4,16 +4,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from edge.annotations.textgrid import read_textgrid
+from edge.annotations.textgrid import SILENCES, pick_tier, read_textgrid
 from edge.audio.files import SUFFIXES
 from edge.errors import PhonotomeError
 from edge.phonology.word import Word
 
 PAUSE_S = 0.15
 
-_PHONE_TIERS = ("phones", "phone", "segments", "segment", "ipa")
 _GLOSS_TIERS = ("gloss", "glosses", "words", "word")
-_SILENCES = ("", "sil", "sp", "spn")
 
 _Intervals = Sequence[tuple[float, float, str]]
 
@@ -30,11 +28,8 @@ def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
     words = []
     for grid in grids:
         tiers = {name.casefold(): intervals for name, intervals in read_textgrid(grid).items()}
-        wanted = (tier.casefold(),) if tier else _PHONE_TIERS
-        name = next((name for name in wanted if name in tiers), None)
-        if name is None:
-            raise PhonotomeError(f"{grid}: no tier is named {wanted[0]} (found {', '.join(tiers)}); use --tier")
-        phones = [(start, end, label.strip()) for start, end, label in tiers[name] if label.strip() not in _SILENCES]
+        labelled = pick_tier(grid, tiers, tier)
+        phones = [(start, end, label.strip()) for start, end, label in labelled if label.strip() not in SILENCES]
         glosses: _Intervals = next((tiers[name] for name in _GLOSS_TIERS if tiers.get(name)), [])
         for gloss, run in _runs(phones, glosses):
             start_s, end_s = run[0][0], run[-1][1]

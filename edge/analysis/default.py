@@ -1,0 +1,98 @@
+"""The default method: spectra, a detector, cuts, and each segment's description."""
+
+import numpy as np
+
+from edge.analysis.detector import Detector
+from edge.analysis.findings import SEGMENT, Findings, Lap, no_lap
+from edge.analysis.labels import demodulate, label_formants
+from edge.analysis.measures import Measurer
+from edge.analysis.spectra import BANDS, FRAMES_PER_S, RATE_HZ, FrontEnd, Spectra
+from edge.analysis.tracks import Tracker
+from edge.analysis.trunk import SecondStage, Trunk
+from edge.dsp.cuts import Cutter, Pool
+from edge.dsp.gateway import Floats
+from edge.dsp.pyknogram import FORMANTS
+
+ENERGIES = 2 * 3 * BANDS
+
+
+class DefaultAnalyser:
+    """With no detector, only the tracker runs. A second stage needs a `Trunk`, and `measure` a tracker."""
+
+    rate_hz = RATE_HZ
+
+    def __init__(
+        self,
+        detector: Detector | None,
+        second: SecondStage | None = None,
+        tracker: Tracker | None = None,
+        *,
+        measure: bool = False,
+        pyknogram: bool = False,
+        lap: Lap = no_lap,
+    ) -> None:
+        self._front, self._tracker, self._pyknogram, self._lap = FrontEnd(), tracker, pyknogram, lap
+        self._measurer = Measurer() if measure else None
+        self._segmenter = detector and _Segmenter(detector, second, lap)
+
+    def push(self, samples: Floats, *, last: bool = False) -> Findings:
+        spectra = self._front.push(samples)
+        self._lap("bank")
+        if self._segmenter:
+            found = self._segmenter.push(spectra, last=last)._replace(open_s=self._segmenter.open_since_s)
+        else:
+            found = Findings(np.empty(0, SEGMENT), np.empty((0, 0), np.float32))
+        if self._tracker:
+            found = found._replace(tracks=(tracks := self._tracker.push(spectra, last=last)))
+            self._lap("voice")
+            if self._measurer and self._segmenter:
+                self._measurer.push(spectra.samples, tracks)
+                found = found._replace(measures=self._measurer.measure(found.segments[["start_s", "end_s"]].tolist()))
+                self._measurer.forget(self._segmenter.open_since_s)
+                self._lap("measures")
+        if self._pyknogram:
+            found = found._replace(pyknogram=demodulate(spectra.energies.reshape(-1, ENERGIES))[0])
+            self._lap("pyknogram")
+        return found
+
+
+class _Segmenter:
+    def __init__(self, detector: Detector, second: SecondStage | None, lap: Lap) -> None:
+        self._detector, self._second, self._lap = detector, second, lap
+        self._cutter = Cutter(detector.threshold)
+        self._speech, self._rows, self._energies = Pool(1), Pool(detector.width), Pool(ENERGIES)
+        self._traits = Pool(second.width if second else 0)
+        self._cut, self._cut_confidence = np.zeros(1, np.int32), np.ones(1, np.float32)
+
+    @property
+    def open_since_s(self) -> float:
+        return int(self._cut[0]) / FRAMES_PER_S
+
+    def push(self, spectra: Spectra, *, last: bool) -> Findings:
+        detection = self._detector.push(spectra, last=last)
+        self._lap("boundaries")
+        cuts, heights = self._cutter.push(detection.boundary, detection.speech, last=last)
+        judged = self._cutter.judged
+        edges, sureness = np.concatenate([self._cut, cuts]), np.concatenate([self._cut_confidence, heights])
+        self._cut, self._cut_confidence = edges[-1:], sureness[-1:]
+        frames = (cuts - edges[:-1]).astype(np.float32)[:, None]
+        speech = (self._speech.push(detection.speech[:, None], cuts, judged) / frames)[:, 0]
+        kept = (speech > 0.5).nonzero()[0]
+        rows = self._rows.push(detection.rows, cuts, judged)[kept]
+        energies = self._energies.push(spectra.energies.reshape(-1, ENERGIES), cuts, judged)[kept]
+        frames = frames[kept]
+
+        segments = np.empty(len(kept), SEGMENT)
+        segments["start_s"], segments["end_s"] = edges[kept] / FRAMES_PER_S, cuts[kept] / FRAMES_PER_S
+        start, end = segments["start_confidence"], segments["end_confidence"] = sureness[kept], heights[kept]
+        segments["confidence"] = speech[kept] * np.sqrt(start * end)
+        formants, moments = label_formants(energies), segments["moments"]
+        moments[:, :1], moments[:, 1:-FORMANTS] = frames, formants.hz
+        moments[:, -FORMANTS:] = frames * formants.spread_hz**2
+        vectors = self._detector.vectors(rows / frames)
+        self._lap("segments")
+        if not (self._second and isinstance(self._detector, Trunk)):
+            return Findings(segments, vectors)
+        traits = self._traits.push(self._second.push(spectra, self._detector.hidden, last=last), cuts, judged)
+        self._lap("phones")
+        return Findings(segments, vectors, traits[kept] / frames)

@@ -1,0 +1,38 @@
+"""F1 to F3 by weighted linear prediction.
+
+Plain prediction is pulled towards the harmonics of a high voice. Weighting each sample by the energy just before it
+(Ma, Kamp and Willems 1993) fits the ringing of the vocal tract, and all but ignores the glottal pulses.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from edge.analysis.spectra import RATE_HZ
+from edge.dsp.gateway import Doubles, Floats
+
+WINDOW = 800  # samples: 50 ms, of which the taper leaves about half
+CEILING_HZ = 5000
+ORDER = 12
+ENERGY_SAMPLES = 10
+EMPHASIS = 0.97
+LOWEST_HZ, WIDEST_HZ = 150, 600
+
+_LENGTH = WINDOW * 2 * CEILING_HZ // RATE_HZ
+_EDGES = np.minimum(1, np.hanning(WINDOW) * 12)
+_TAPER = np.hanning(_LENGTH - ORDER - 1) ** 2
+
+
+def formants_hz(windows: Floats) -> Doubles:
+    """Three for each row of `WINDOW` samples; NaN where there are fewer."""
+    narrowed = np.fft.irfft(np.fft.rfft(windows * _EDGES)[:, : _LENGTH // 2 + 1], _LENGTH)
+    lagged = sliding_window_view(narrowed[:, 1:] - EMPHASIS * narrowed[:, :-1], ORDER + 1, axis=1)
+    recent = lagged[:, :, ORDER - ENERGY_SAMPLES : ORDER]
+    weights = np.einsum("wnk,wnk->wn", recent, recent) * _TAPER
+    covariance = (lagged * weights[:, :, None]).transpose(0, 2, 1) @ np.ascontiguousarray(lagged)
+    covariance += (1e-7 * covariance[:, -1:, -1:] + 1e-40) * np.eye(ORDER + 1)
+    companion = np.tile(np.eye(ORDER, k=1), (len(windows), 1, 1))
+    companion[:, -1] = np.linalg.solve(covariance[:, :-1, :-1], covariance[:, :-1, -1:])[:, :, 0]
+    poles = np.linalg.eigvals(companion)
+    hz, width_hz = np.angle(poles) * CEILING_HZ / np.pi, np.abs(np.log(np.abs(poles) + 1e-9)) * 2 * CEILING_HZ / np.pi
+    hz[(hz < LOWEST_HZ) | (hz > CEILING_HZ - LOWEST_HZ) | (width_hz > WIDEST_HZ)] = np.nan
+    return np.sort(hz, axis=1)[:, :3]

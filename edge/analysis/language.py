@@ -1,0 +1,121 @@
+"""What is known of a language's phones, as the statistics that decoding needs."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from edge.analysis.network import bundled, softmax
+from edge.analysis.phoneset import KINDS, describe_phones, kind_of
+from edge.dsp.gateway import Floats
+from edge.errors import PhonotomeError
+
+Level = Literal["phone bigrams", "phone unigrams", "word list", "phone inventory", "nothing"]
+
+EDGE = "#"
+MOST_PHONES = 1000
+ENOUGH_FOR_BIGRAMS = 300  # tokens
+COMPLETE = 0.02  # If a smaller share of tokens is likely to be new phones, only the known ones are suggested.
+SHRINKAGE = 15  # tokens' worth of trust in phonotactics that all languages share
+ACOUSTIC_WEIGHT = 1.0
+STIFFNESS = 40.0  # against being moved by corrections
+
+
+class Statistics(NamedTuple):
+    phones: list[str]
+    descriptions: Floats
+    """Phones by traits: multiplied by a segment's traits, each phone's log likelihood."""
+    first: Floats
+    following: Floats
+    last: Floats
+
+
+@dataclass(frozen=True)
+class Language:
+    level: Level = "nothing"
+    counts: Mapping[str, float] = field(default_factory=dict)
+    pairs: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    """Counts of neighbours, with `EDGE` beside a word."""
+    tokens: tuple[tuple[Floats, str], ...] = ()
+    """Traits of segments, with the phones that a person heard in them."""
+
+    @classmethod
+    def of_words(cls, words: Iterable[Sequence[str]], *, spoken: bool = False) -> "Language":
+        """From a word list, or from transcriptions of what was `spoken`."""
+        pairs = Counter(pair for word in words if word for pair in pairwise([EDGE, *word, EDGE]))
+        return cls.of_pairs(pairs, spoken=spoken)
+
+    @classmethod
+    def of_pairs(cls, pairs: Mapping[tuple[str, str], int], *, spoken: bool) -> "Language":
+        counts: Counter[str] = Counter()
+        for (phone, _), count in pairs.items():
+            counts[phone] += count
+        del counts[EDGE]
+        if not counts:
+            return cls()
+        if not spoken:
+            return cls("word list", counts, pairs)
+        return cls("phone bigrams", counts, pairs) if counts.total() >= ENOUGH_FOR_BIGRAMS else cls("phone unigrams", counts)
+
+    @classmethod
+    def of_inventory(cls, phones: Iterable[str]) -> "Language":
+        return cls("phone inventory", dict.fromkeys(phones, 0))
+
+    def corrected(self, traits: Iterable[Floats], phones: Iterable[str]) -> "Language":
+        """The language, adapted to how these phones sound: rows of `Findings.traits`, and a person's labels."""
+        tokens = tuple(zip(traits, phones, strict=True))
+        unknown = {phone: 1 for _, phone in tokens if phone not in self.counts}
+        return replace(self, counts={**self.counts, **unknown}, tokens=self.tokens + tokens)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        if len(self.counts) > MOST_PHONES:
+            raise PhonotomeError(f"the language has {len(self.counts)} different phones; at most {MOST_PHONES} fit")
+        shares = self._shares()
+        phones, share = list(shares), np.array(list(shares.values()))
+        share /= share.sum()
+        kinds = [*(KINDS.index(kind_of(phone)) for phone in phones), len(KINDS)]
+        usual = bundled("phones").tables["phonotactics"][np.ix_(kinds, kinds)] * np.append(share, 0.25)
+        usual[-1, -1] = 0
+        table = SHRINKAGE * usual / usual.sum(axis=1, keepdims=True)
+        place = {phone: i for i, phone in enumerate([*phones, EDGE])}
+        for (a, b), count in self.pairs.items():
+            table[place[a], place[b]] += count
+        table = (table / table.sum(axis=1, keepdims=True)).astype(np.float32)
+        first, last = table[-1, :-1], table[:-1, -1]
+        # One word may run into the next with no pause.
+        following = table[:-1, :-1] + last[:, None] * first
+        descriptions = ACOUSTIC_WEIGHT * describe_phones(phones)
+        if self.tokens:
+            heard, said = np.array([row for row, _ in self.tokens]), [place[phone] for _, phone in self.tokens]
+            descriptions = _adapted(descriptions, np.log(share, dtype=np.float32), heard, said)
+        return Statistics(phones, descriptions, first, following, last)
+
+    def _shares(self) -> dict[str, float]:
+        network = bundled("phones")
+        world = dict(zip(network.about["units"], np.exp(network.tables["log_prior"]).tolist(), strict=True))
+        if self.level == "phone inventory":
+            return {phone: world.get(phone, 0.001) ** 0.5 + 0.03 for phone in self.counts}
+        total = sum(self.counts.values())
+        # Good and Turing: the phones seen once tell how much is still unseen.
+        unseen = min(1.0, (1 + sum(count <= 1 for count in self.counts.values())) / (total + 1))
+        shares = {phone: (1 - unseen) * (count + 0.5) / (total + 1) + 1e-5 for phone, count in self.counts.items()}
+        if unseen > COMPLETE:
+            shares |= {phone: shares.get(phone, 0) + unseen * share for phone, share in world.items()}
+        return shares
+
+
+def _adapted(descriptions: Floats, log_share: Floats, heard: Floats, said: list[int]) -> Floats:
+    """Logistic regression on the corrections, held near the bundled weights."""
+    change, momentum = np.zeros_like(descriptions), np.zeros_like(descriptions)
+    inverse_curvature = np.linalg.inv(0.25 * heard.T @ heard + STIFFNESS * np.eye(heard.shape[1], dtype=np.float32))
+    for _ in range(40):
+        error = softmax(heard @ (descriptions + change).T + log_share)
+        error[np.arange(len(said)), said] -= 1
+        momentum = 0.6 * momentum - (error.T @ heard + STIFFNESS * change) @ inverse_curvature
+        change += momentum
+    return descriptions + change

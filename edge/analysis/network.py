@@ -1,0 +1,71 @@
+"""The bundled weights: files of named layers and tables."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.dsp.gateway import Floats, Shorts
+from edge.dsp.layers import Layer, Shape, Stream
+from edge.errors import PhonotomeError
+
+FOLDER = Path(__file__).with_name("weights")
+FORMAT = 1
+
+
+class Network:
+    """One `.npz` file. `about` names its layers and their shapes; `weights` and `floats` hold them end to end."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise PhonotomeError(f"{path} is missing; --exactness 0 and --method paper work without the weights")
+        with np.load(path) as file:
+            self.about: dict[str, Any] = json.loads(file["about"].tobytes())
+            weights, floats = file["weights"], file["floats"]
+        if self.about["format"] != FORMAT:
+            raise PhonotomeError(f"{path}: weights of format {self.about['format']} are not this release's")
+        self.layers: dict[str, list[Layer]] = {}
+        self.tables: dict[str, Floats] = {}
+        for name, size, shape in self.about["layers"]:
+            own, weights = _split(weights, size)
+            (scale, bias), floats = _split(floats, (2, size[0]))
+            self.layers.setdefault(name, []).append(Layer(own, scale, bias, Shape(*shape)))
+        for name, size in self.about["tables"]:
+            self.tables[name], floats = _split(floats, size)
+
+
+def _split(values: NDArray[Any], size: tuple[int, ...]) -> tuple[NDArray[Any], NDArray[Any]]:
+    count = int(np.prod(size))
+    return values[:count].reshape(size), values[count:]
+
+
+@cache
+def bundled(name: str) -> Network:
+    return Network(FOLDER / f"{name}.npz")
+
+
+class Lookahead:
+    """Runs layers that look ahead to the very end of a recording, by mirroring its last frames as the future."""
+
+    def __init__(self, layers: list[Layer]) -> None:
+        self._stream = Stream(layers)
+        self._ahead = sum(layer.shape.ahead for layer in layers)
+        self._recent = np.empty((0, layers[0].inputs), np.int16)
+
+    def push(self, frames: Shorts, *, last: bool) -> Shorts:
+        self._recent = np.concatenate([self._recent, frames[-self._ahead :]])[-self._ahead :]
+        if last and len(self._recent):
+            frames = np.concatenate([frames, np.resize(self._recent[::-1], (self._ahead, frames.shape[1]))])
+        return self._stream.push(frames)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

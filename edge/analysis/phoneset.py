@@ -1,0 +1,74 @@
+"""One phone set for all languages. A phone is described by its articulation, so that any IPA has a place in it."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from edge.analysis.network import bundled
+from edge.dsp.gateway import Floats
+from edge.phonology import chart, ipa
+
+MARKS = "\u0325\u0303ʷʲʼʰː"  # the marks that the network hears, in the order they are written
+KINDS = ("vowel", "glottal", "stop", "fricative", "nasal", "liquid", "glide")  # for phonotactics
+_KIND_OF_MANNER = {"fricative": "fricative", "lateral fricative": "fricative", "nasal": "nasal", "approximant": "glide"}
+_KIND_OF_MANNER |= dict.fromkeys(["trill", "tap", "lateral"], "liquid")
+_SAME = str.maketrans({"\u030a": "\u0325", "ʱ": "ʰ", "ɝ": "ɚ", "ɫ": "l", "ɿ": "ɨ", "ʅ": "ɨ", "ᵻ": "ɨ", "ȵ": "ɲ"})
+_NASAL_ONSETS = dict(zip("ᵐᶬⁿᶮᶯᵑᶰ", "mɱnɲɳŋɴ", strict=True))
+_CHART = (*chart.PLACES, *chart.MANNERS, *chart.HEIGHTS, *chart.BACKNESSES)
+
+
+def _unit(letters: str, marks: str) -> str:
+    heard = marks.translate(_SAME)
+    return unicodedata.normalize("NFC", ipa.TIE.join(letters.translate(_SAME)) + "".join(m for m in MARKS if m in heard))
+
+
+@lru_cache(maxsize=4096)
+def units(phone: str) -> tuple[str, ...]:
+    """The sounds that the network should hear in a phone: one for [t̪ʰ] or [t͡s], two for [a͡ɪ]."""
+    from edge.phonology.features import contour
+
+    if phone[0] in _NASAL_ONSETS:
+        return (_NASAL_ONSETS[phone[0]], *units(phone[1:]))
+    if len(contour(phone)) == 1:
+        return (_unit(ipa.base_letters(phone), ipa.marks(phone)),)
+    return tuple(_unit(letter, marks) for letter, marks in ipa.parts(phone))
+
+
+def base(unit: str) -> str:
+    """The unit without its marks."""
+    return ipa.TIE.join(ipa.base_letters(unit))
+
+
+def describe(unit: str, bases: Sequence[str]) -> Floats:
+    """The traits that the network predicts: features, place on the chart, marks, and which of `bases` it is."""
+    from edge.phonology.features import features
+
+    letters, marks, plain = ipa.base_letters(unit), ipa.marks(unit), base(unit)
+    cells = [(chart.VOWELS.get(letter) or chart.CONSONANTS[letter])[:2] for letter in letters]
+    place = np.mean([[name in cell for name in _CHART] for cell in cells], axis=0)
+    parts = [0.5 * (features(unit) > 0), place, [mark in marks for mark in MARKS], [plain == b for b in bases]]
+    return np.concatenate(parts).astype(np.float32)
+
+
+def describe_phones(phones: Sequence[str]) -> Floats:
+    """A row of traits for each phone, in the terms of the bundled network."""
+    network = bundled("phones")
+    known = dict(zip(network.about["units"], network.tables["descriptions"], strict=True))
+
+    def described(phone: str) -> Floats:
+        if phone in known:
+            return known[phone]
+        rows = [known[unit] if unit in known else describe(unit, network.about["bases"]) for unit in units(phone)]
+        return np.asarray(np.mean(rows, axis=0))
+
+    return np.array([described(phone) for phone in phones], np.float32).reshape(len(phones), -1)
+
+
+def kind_of(phone: str) -> str:
+    """One of `KINDS`."""
+    consonant = chart.CONSONANTS.get(ipa.base_letters(phone)[0])
+    if consonant is None:
+        return "vowel"
+    return "glottal" if consonant.place == "glottal" else _KIND_OF_MANNER.get(consonant.manner, "stop")

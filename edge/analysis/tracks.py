@@ -1,0 +1,49 @@
+"""Pitch and creak for every frame, from the voice network."""
+
+import numpy as np
+
+from edge.analysis.network import Lookahead, bundled, sigmoid, softmax
+from edge.analysis.pulses import LAG_RATE_HZ, LAGS, LATE_FRAMES, Pulses
+from edge.analysis.spectra import Spectra
+from edge.dsp.gateway import Floats
+from edge.dsp.layers import to_fixed, to_float
+
+PITCH_HZ, CREAK = range(2)
+"""The columns of the tracks: f0, which is 0 in creak and where there is no voice, and the chance of creak."""
+
+CREAKY = 0.5
+PITCH_BINS = 92
+LOG_PITCHES = np.linspace(np.log(47), np.log(740), PITCH_BINS, dtype=np.float32)
+VOICING_HEAD, CREAK_HEAD, SONORANT_HEAD = range(PITCH_BINS, PITCH_BINS + 3)
+_NEAR_BINS, _NEAR_LAGS = np.arange(-2, 3), np.arange(-1, 2)
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self._pulses, self._network = Pulses(), Lookahead(bundled("voice").layers["voice"])
+        self._correlations = np.empty((0, LAGS), np.float32)
+
+    def push(self, spectra: Spectra, *, last: bool) -> Floats:
+        features, correlations = self._pulses.push(spectra.samples, spectra.features)
+        heads = to_float(self._network.push(to_fixed(features), last=last))
+        known = np.concatenate([self._correlations, correlations, np.zeros((LATE_FRAMES * last, LAGS), np.float32)])
+        self._correlations = known[len(heads) :].copy()
+        tracks = np.zeros((len(heads), 2), np.float32)
+        tracks[:, CREAK] = sigmoid(heads[:, CREAK_HEAD])
+        voiced = ((heads[:, VOICING_HEAD] > 0) & (tracks[:, CREAK] <= CREAKY)).nonzero()[0]
+        tracks[voiced, PITCH_HZ] = _refined(_likeliest(heads[voiced, :PITCH_BINS]), known[voiced + LATE_FRAMES])
+        return tracks
+
+
+def _likeliest(logits: Floats) -> Floats:
+    near = logits.argmax(axis=1).clip(2, PITCH_BINS - 3)[:, None] + _NEAR_BINS
+    return np.asarray(np.exp((softmax(np.take_along_axis(logits, near, axis=1)) * LOG_PITCHES[near]).sum(axis=1)))
+
+
+def _refined(hz: Floats, correlations: Floats) -> Floats:
+    """The network chooses the period, and a clear peak of the correlation beside it makes it exact."""
+    lag = np.rint(LAG_RATE_HZ / hz).astype(np.intp)
+    longer, at, shorter = np.take_along_axis(correlations, (LAGS - lag)[:, None] + _NEAR_LAGS, axis=1).T
+    bend = np.maximum(2 * at - longer - shorter, 1e-6)
+    exact = LAG_RATE_HZ / (lag + np.clip((longer - shorter) / (2 * bend), -5, 5))
+    return np.where((at > 0.93) & (np.abs(exact - hz) < 0.02 * hz), exact, hz).astype(np.float32)

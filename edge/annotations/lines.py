@@ -1,0 +1,30 @@
+"""Text whose length must be known before it is written, in constant memory."""
+
+from collections.abc import Iterator
+from typing import IO
+
+IN_MEMORY = 5000
+
+
+class Lines:
+    def __init__(self) -> None:
+        self.count = 0
+        self._lines: list[str] = []
+        self._overflow: IO[bytes] | None = None
+
+    def add(self, text: str) -> None:
+        self._lines.append(text)
+        self.count += 1
+        if not self.count % IN_MEMORY:
+            from tempfile import TemporaryFile
+
+            self._overflow = self._overflow or TemporaryFile()  # noqa: SIM115
+            self._overflow.write("".join(self._lines).encode())
+            self._lines = []
+
+    def drain(self) -> Iterator[bytes]:
+        if self._overflow:
+            with self._overflow as file:
+                file.seek(0)
+                yield from iter(lambda: file.read(1 << 20), b"")
+        yield "".join(self._lines).encode()

@@ -1,0 +1,72 @@
+"""A folder of results in which nothing that a person made or changed is ever overwritten."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from itertools import count
+from pathlib import Path
+
+from edge.atomic import replacing
+from edge.errors import PhonotomeError
+
+LEDGER = ".phonotome-outputs"
+HEADING = "phonotome outputs 1"
+
+
+class Outputs:
+    """The ledger lists a checksum of every file written here. A file that is not in it is someone's work."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.notes: list[str] = []
+        self._ledger = folder / LEDGER
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with self._ledger.open("a+", encoding="ascii", errors="replace") as file:
+                if not file.tell():
+                    file.write(HEADING + "\n")
+                file.seek(0)
+                self._ours = set(file.read().splitlines())
+        except OSError as error:
+            raise PhonotomeError(f"{folder}: results cannot be written there ({error.strerror})") from error
+
+    def place(self, name: str, suffix: str) -> Path:
+        """Where a result may go: under its name, or beside a person's file of that name."""
+        wanted = self.folder / f"{name}{suffix}"
+        for attempt in count():
+            path = self.folder / f"{name}.new{attempt if attempt > 1 else ''}{suffix}" if attempt else wanted
+            if not path.exists() or (path.is_file() and _checksum(path) in self._ours):
+                break
+        if attempt:
+            self.notes.append(f"{wanted} holds someone's own work and was kept; the new result is {path.name}")
+        return path
+
+    def made(self, name: str, suffix: str, make: Callable[[Path], None], *, replace: bool = False) -> Path:
+        """Have `make` write a result, atomically, at the path that it is given. `replace` spares nobody's work."""
+        make(path := self.folder / f"{name}{suffix}" if replace else self.place(name, suffix))
+        self._record(_checksum(path))
+        return path
+
+    def write(self, name: str, suffix: str, pieces: Iterable[bytes]) -> Path:
+        path = self.place(name, suffix)
+        digest = _digest(path)
+        with replacing(path) as file:
+            for piece in pieces:
+                file.write(piece)
+                digest.update(piece)
+            self._record(digest.hexdigest()[:32])
+        return path
+
+    def _record(self, checksum: str) -> None:
+        if checksum not in self._ours:
+            self._ours.add(checksum)
+            with self._ledger.open("ab", buffering=0) as file:
+                file.write(f"{checksum}\n".encode())
+
+
+def _digest(path: Path) -> "hashlib._Hash":
+    return hashlib.sha256(path.name.encode(errors="surrogateescape") + b"\0")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: _digest(path)).hexdigest()[:32]

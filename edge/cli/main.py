@@ -1,0 +1,73 @@
+"""The `phonotome` command. Only the module of the command that is run gets loaded."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from edge.errors import PhonotomeError
+
+COMMANDS = {
+    "segment": "cut sound files into phones, with IPA, creak and pitch",
+    "align": "find the times of known transcriptions",
+    "measure": "measure the intervals of your own TextGrids",
+    "phonemes": "find which sounds of a word list contrast",
+    "evaluate": "score TextGrids against your own",
+    "model": "show, name and merge the clusters of .phonotype files",
+    "record": "record from a microphone, with live analysis",
+    "import": "add recordings and corrections to a project",
+    "export": "copy a project out for Praat, ELAN and spreadsheets",
+    "consent": "show or change a speaker's consent",
+    "erase": "remove a take or a speaker",
+    "sync": "exchange results with the team's hub",
+    "hub": "run the team's base",
+    "doctor": "check the microphone, disk, clock, kernels and broker",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    # The matrices here are small, and work is shared out by file: BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    parser = argparse.ArgumentParser("phonotome", description="A field recorder and phone analyser for any language.")
+    parser.add_argument("--version", action="store_true", help="show the version and the kernels in use")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    parser.set_defaults(run=lambda args: _version() if args.version else parser.error("name a command, or --help"))
+    for name, summary in COMMANDS.items():
+        if arguments[:1] == [name]:
+            command = commands.add_parser(name, description=f"{summary[0].upper()}{summary[1:]}.")
+            module = import_module(f"edge.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+        elif not arguments or arguments[0] not in COMMANDS:
+            commands.add_parser(name, help=summary)
+    args = parser.parse_args(arguments)
+    try:
+        status = int(args.run(args))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except PhonotomeError as error:
+        print(f"phonotome: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"phonotome: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _version() -> int:
+    from importlib.metadata import version
+
+    from edge.dsp.gateway import vector_path
+
+    print(f"phonotome {version('phonotome')}, {vector_path()} kernels")
+    return 0

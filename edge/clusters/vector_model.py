@@ -1,0 +1,187 @@
+"""The default method's model: a bounded set of clusters that learn a language's sounds in one pass."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edge.analysis.findings import Findings
+from edge.clusters.labels import Records, to_records
+from edge.dsp.gateway import Doubles, Floats, Ints
+from edge.dsp.pyknogram import FORMANTS
+from edge.dsp.tables import VectorTable
+from edge.errors import PhonotomeError
+
+MOST_CLUSTERS = 96
+MOST_EXAMPLES = 3
+MOST_FORMER = 16
+LONGEST_NAME = 100
+
+# A cluster is a row of sums: its segments' vectors, and then these. Rows merge by adding.
+STATISTICS = 4 + 2 * FORMANTS
+SEGMENTS, SECONDS, SECONDS_SQUARED, FRAMES = range(-STATISTICS, -2 * FORMANTS)
+HZ, HZ_SQUARED = slice(-2 * FORMANTS, -FORMANTS), slice(-FORMANTS, None)
+
+
+class Space(NamedTuple):
+    """The vectors that a model clusters."""
+
+    dimensions: int
+    join: float
+    """The cosine above which a segment joins a cluster."""
+    meet: float
+    """The cosine above which two clusters merge."""
+
+
+class Example(NamedTuple):
+    confidence: float
+    source: str
+    start_s: float
+    end_s: float
+
+
+@dataclass
+class Cluster:
+    id: int
+    name: str = ""
+    former: list[int] = field(default_factory=list)
+    """The oldest ids among the clusters that merged into this one."""
+    examples: list[Example] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return self.name or f"c{self.id}"
+
+    def offer(self, examples: list[Example]) -> None:
+        self.examples = sorted({*self.examples, *examples}, reverse=True)[:MOST_EXAMPLES]
+
+
+class VectorModel:
+    def __init__(self, identity: dict[str, Any], space: Space) -> None:
+        self.identity, self.space = identity, space
+        self.clusters: list[Cluster] = []
+        self.next_id = 1
+        self._columns = space.dimensions + STATISTICS
+        self._table = VectorTable(2 * MOST_CLUSTERS + 1, space.dimensions, self._columns, space.join, space.meet)
+
+    def __len__(self) -> int:
+        return len(self.clusters)
+
+    @property
+    def sums(self) -> Doubles:
+        return self._table.sums
+
+    @property
+    def centres(self) -> Floats:
+        return self._table.centres
+
+    def learn(self, found: Findings, source: str = "") -> None:
+        """Learn from segments in order. How they are split between calls makes no difference."""
+        rows, segments, done = self._rows(found), found.segments, 0
+        tokens = segments[["confidence", "start_s", "end_s"]].tolist()
+        while done < len(rows):
+            places, met = self._table.learn(rows[done:])
+            self._remember(places.tolist(), tokens[done : done + len(places)], source)
+            done += len(places)
+            if met is not None:
+                self._merge(int(places[-1]), met)
+            elif done < len(rows):
+                self.add(Cluster(self.next_id), rows[done])
+                self._remember([len(self) - 1], tokens[done : done + 1], source)
+                self._make_room()
+                done += 1
+
+    def nearest(self, vectors: Floats) -> tuple[Ints, Floats]:
+        """Each vector's place in `clusters`, or -1 if there are none, and the cosine to that cluster."""
+        return self._table.nearest(vectors)
+
+    def label(self, found: Findings) -> list[str]:
+        return [self.clusters[i].label if i >= 0 else "?" for i in self.nearest(found.vectors)[0].tolist()]
+
+    def find(self, cluster_id: int) -> int:
+        """The place in `clusters` of the one that has, or has absorbed, this id."""
+        for place, cluster in enumerate(self.clusters):
+            if cluster_id == cluster.id or cluster_id in cluster.former:
+                return place
+        raise PhonotomeError(f"the model has no cluster c{cluster_id}")
+
+    def name(self, cluster_id: int, name: str) -> None:
+        """Clusters with different names never merge. An empty name takes the name away."""
+        if len(name) > LONGEST_NAME:
+            raise PhonotomeError(f"a cluster's name may have at most {LONGEST_NAME} characters")
+        self.clusters[self.find(cluster_id)].name = name.strip()
+        self._mark_names()
+
+    def add(self, cluster: Cluster, sums: Doubles) -> None:
+        """Append a cluster as it is."""
+        if len(self) > 2 * MOST_CLUSTERS:
+            raise PhonotomeError(f"a model has room for {2 * MOST_CLUSTERS} clusters with different names")
+        self._table.put(len(self), sums)
+        self.clusters.append(cluster)
+        self.next_id = max(self.next_id, cluster.id + 1)
+        self._mark_names()
+
+    def put(self, place: int, sums: Doubles) -> None:
+        """Replace a cluster's statistics."""
+        self._table.put(place, sums)
+
+    def absorb(self, other: "VectorModel") -> None:
+        """Take in another model's clusters and names. This model's ids stay."""
+        for cluster, sums in zip(list(other.clusters), other.sums.copy(), strict=True):
+            self.add(Cluster(self.next_id, cluster.name, [], cluster.examples), sums)
+            likeness = self._likeness()[-1]
+            if likeness.max() > self.space.join:
+                self._merge(int(likeness.argmax()), len(self) - 1)
+            self._make_room()
+        while len(self) and (likeness := self._likeness()).max() > self.space.meet:
+            self._merge(*divmod(int(likeness.argmax()), len(self)))
+
+    def records(self) -> Records:
+        """Each cluster's formant label and statistics, in the order of `clusters`."""
+        frames, hz = self.sums[:, FRAMES, None], self.sums[:, HZ]
+        return to_records(np.hstack([frames, hz / frames, self.sums[:, HZ_SQUARED] - hz * hz / frames]))
+
+    def _rows(self, found: Findings) -> Doubles:
+        segments = found.segments
+        rows, moments = np.empty((len(segments), self._columns)), segments["moments"]
+        seconds, frames, hz = segments["end_s"] - segments["start_s"], moments[:, :1], moments[:, 1:-FORMANTS]
+        rows[:, :-STATISTICS], rows[:, SEGMENTS], rows[:, FRAMES] = found.vectors, 1, frames[:, 0]
+        rows[:, SECONDS], rows[:, SECONDS_SQUARED] = seconds, seconds * seconds
+        rows[:, HZ], rows[:, HZ_SQUARED] = frames * hz, moments[:, -FORMANTS:] + frames * hz * hz
+        return rows
+
+    def _remember(self, places: list[int], tokens: list[tuple[float, float, float]], source: str) -> None:
+        for place, (confidence, start_s, end_s) in zip(places, tokens, strict=True):
+            examples = (cluster := self.clusters[place]).examples
+            if len(examples) < MOST_EXAMPLES or confidence > examples[-1].confidence:
+                cluster.offer([Example(confidence, source, start_s, end_s)])
+
+    def _mark_names(self) -> None:
+        kinds = {"": 0}
+        self._table.kinds[: len(self)] = [kinds.setdefault(cluster.name, len(kinds)) for cluster in self.clusters]
+
+    def _likeness(self) -> Floats:
+        """Cosines between clusters; minus infinity where two may not merge."""
+        centres, kinds = np.ascontiguousarray(self.centres), self._table.kinds[: len(self)]
+        cosines: Floats = np.einsum("id,jd->ij", centres, centres)
+        cosines[(kinds[:, None] != kinds) & (kinds[:, None] * kinds > 0)] = -np.inf
+        np.fill_diagonal(cosines, -np.inf)
+        return cosines
+
+    def _make_room(self) -> None:
+        """Past the limit, merge the pair whose union loses least (Ward's criterion)."""
+        if len(self) > MOST_CLUSTERS:
+            counts = self.sums[:, SEGMENTS]
+            loss = (1.001 - self._likeness()) * counts * counts[:, None] / (counts + counts[:, None])
+            if loss.min() < np.inf:
+                self._merge(*divmod(int(loss.argmin()), len(self)))
+
+    def _merge(self, *pair: int) -> None:
+        """The id that stays is a named cluster's, or else the older one."""
+        stays, goes = sorted(pair, key=lambda place: (not self.clusters[place].name, self.clusters[place].id))
+        kept, lost = self.clusters[stays], self.clusters[goes]
+        kept.former = sorted([*kept.former, *lost.former, lost.id])[:MOST_FORMER]
+        kept.offer(lost.examples)
+        self._table.put(stays, self.sums[stays] + self.sums[goes])
+        self._table.remove(goes)
+        del self.clusters[goes]

@@ -1,0 +1,46 @@
+"""Streams of filtered samples and of their correlation with their own past."""
+
+import numpy as np
+
+from edge.dsp.gateway import Floats, lib, padded, pointer
+
+
+def band_pass(low_hz: float, high_hz: float, taps: int, rate_hz: int) -> Floats:
+    """A windowed sinc that passes no DC at all."""
+    time_s, window = (np.arange(taps) - (taps - 1) / 2) / rate_hz, np.hanning(taps + 2)[1:-1]
+    low, high = (np.sinc(2 * hz * time_s) * window for hz in (low_hz, high_hz))
+    return np.asarray(high / high.sum() - low / low.sum(), np.float32)
+
+
+class Filter:
+    """A finite impulse response, on blocks of whole vectors."""
+
+    def __init__(self, response: Floats) -> None:
+        self._kernel = response[::-1].copy()
+        self._past = np.zeros(len(response) - 1, np.float32)
+
+    def push(self, samples: Floats) -> Floats:
+        count, taps = padded(len(samples)), len(self._kernel)
+        known, out = np.concatenate([self._past, samples]), np.empty(count, np.float32)
+        lib.pt_slide(pointer(known, count + taps - 1), pointer(self._kernel, taps), taps, count, pointer(out, count))
+        self._past = known[count:].copy()
+        return out
+
+
+class Correlator:
+    """For each frame, how like the last `window` samples are to earlier ones, at lags from `lags` down to 1."""
+
+    def __init__(self, hop: int, window: int, lags: int) -> None:
+        if lags != padded(lags) or lags > lib.PT_MAX_LAGS or window < hop:
+            raise ValueError("the kernel cannot correlate at this size")
+        self._hop, self._window, self._lags = hop, window, lags
+        self._past = np.zeros(lags + window - hop, np.float32)
+
+    def push(self, samples: Floats) -> Floats:
+        """`samples` holds whole frames."""
+        frames = len(samples) // self._hop
+        known, out = np.concatenate([self._past, samples]), np.empty((frames, self._lags), np.float32)
+        signal = pointer(known, len(self._past) + frames * self._hop)
+        lib.pt_periodicity(signal, self._hop, self._window, self._lags, frames, pointer(out, frames, self._lags))
+        self._past = known[len(samples) :].copy()
+        return out

@@ -1,0 +1,168 @@
+"""Times for known transcriptions."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.analysis.aligner import Alignment, TimedPhone, align_words
+from edge.analysis.spectra import RATE_HZ
+from edge.annotations.outputs import Outputs
+from edge.annotations.spreadsheet import read_table, write_table
+from edge.annotations.textgrid import Interval, Tier, textgrid_text
+from edge.audio.files import SUFFIXES
+from edge.audio.finding import Input, PathLike, find_sounds
+from edge.errors import PhonotomeError
+from edge.jobs.workers import Advance, in_order, progress_bar, size_of
+from edge.phonology import ipa
+from edge.pipeline import Reading
+from edge.settings import Settings, changed
+
+# A stretch of n phones is doubted when its mean fit is below DOUBT - LEEWAY / sqrt(n).
+DOUBT, LEEWAY = 0.3, 4.5
+JUDGED_PHONES = 25
+STRAY_S, STRAY_SHARE = 0.6, 0.4
+_ALIASES = {"clip": ("file", "filename", "file_name", "audio", "recording"), "form": ("ipa", "transcription")}
+
+Words = list[list[str]]
+
+
+@dataclass
+class AlignedFile:
+    source: Path
+    name: str
+    phones: list[TimedPhone] = field(default_factory=list)
+    duration_s: float = 0.0
+    textgrid: Path | None = None
+    doubt: str | None = None
+    """Why the transcript seems not to fit. The TextGrid then has a `misfit` tier that shows where."""
+    error: str | None = None
+    """Why there are no times."""
+    notes: list[str] = field(default_factory=list)
+
+
+class Aligned(NamedTuple):
+    files: list[AlignedFile]
+    table_path: Path
+    notes: list[str]
+
+    @property
+    def errors(self) -> list[str]:
+        return [problem for file in self.files if (problem := file.error or file.doubt)]
+
+
+def align(
+    audio: PathLike | Iterable[PathLike],
+    transcripts: PathLike,
+    output: PathLike,
+    *,
+    channel: int | None = None,
+    jobs: int | None = None,
+    settings: Settings | None = None,
+    progress: bool = False,
+) -> Aligned:
+    """Write a TextGrid with `phones` and `words` for each sound file, from a table with the columns `clip` and `form`."""
+    wanted = changed(settings or Settings(), {"analysis": {"channel": channel, "jobs": jobs}}).analysis
+    inputs = find_sounds(audio)
+    said, notes = _transcripts(Path(transcripts), inputs)
+    outputs, sizes = Outputs(Path(output)), [size_of(item.path) for item in inputs]
+    files, work = [], list(zip(inputs, said, sizes, strict=True))
+    with progress_bar(sum(sizes), shown=progress) as advance:
+        results = in_order(partial(_align, wanted.channel), work, sizes, wanted.jobs, advance)
+        for words, (file, misfits) in zip(said, results, strict=True):
+            files.append(file)
+            if not file.error and not isinstance(words, str):
+                tiers = {"phones": [phone[:3] for phone in file.phones], "words": [i for i, _ in _words(words, file.phones)]}
+                tiers |= {"misfit": misfits} if misfits else {}
+                grid = {name: Tier(file.duration_s, intervals) for name, intervals in tiers.items()}  # type: ignore[arg-type]
+                file.textgrid = outputs.write(file.name, ".TextGrid", textgrid_text(grid, file.duration_s))
+    rows = [
+        (f.name, "failed" if f.error else "doubtful" if f.doubt else "aligned", _mean_fit(f.phones), f.error or f.doubt)
+        for f in files
+    ]
+    table = outputs.made("alignments", ".tsv", lambda path: write_table(path, ("clip", "status", "fit", "reason"), rows))
+    return Aligned(files, table, notes + outputs.notes)
+
+
+def _key(name: str) -> str:
+    stem, dot, suffix = name.replace("\\", "/").rpartition(".")
+    return unicodedata.normalize("NFC", stem if dot and f".{suffix.lower()}" in SUFFIXES else stem + dot + suffix).casefold()
+
+
+def _transcripts(path: Path, inputs: list[Input]) -> tuple[list[Words | str], list[str]]:
+    """Each input's words, or why it has none; and notes."""
+    rows = defaultdict(list)
+    for row in read_table(path, ["clip", "form"], aliases=_ALIASES):
+        rows[_key(row.cells["clip"])].append(row)
+    by_stem = defaultdict(set)
+    for item in inputs:
+        by_stem[_key(item.path.name)].add(_key(item.name))
+    said: list[Words | str] = []
+    used = set()
+    for item in inputs:
+        key = _key(item.name) if _key(item.name) in rows else _key(item.path.name)
+        used.add(key)
+        found = rows.get(key, [])
+        where = f"{path}, line {', '.join(str(row.line) for row in found)}"
+        if not found:
+            said.append(f"{item.path}: {path} has no row for the clip {item.path.stem}")
+        elif key != _key(item.name) and len(by_stem[key]) > 1:
+            said.append(f"{where}: several files are named {item.path.stem}; write the clip as {item.name}")
+        elif len({row.cells["form"] for row in found}) > 1:
+            said.append(f"{where}: the clip {item.name} has different forms; put all that it says in one row")
+        else:
+            try:
+                words = [[segment.phone for segment in word] for word in ipa.parse_form(_plain(found[0].cells["form"]))]
+                said.append(words or f"{where}: the form of {item.name} is empty")
+            except ipa.UnknownSymbolError as error:
+                said.append(f"{where}: {error}")
+    spare = [found[0].cells["clip"] for key, found in rows.items() if key not in used]
+    return said, [f"{path}: rows with no sound file: {len(spare)}, such as “{spare[0]}”"] if spare else []
+
+
+def _plain(form: str) -> str:
+    """Punctuation between the words of a sentence is a place to pause."""
+    return form.translate(str.maketrans(",;…", "###"))
+
+
+def _align(channel: int | None, job: tuple[Input, Words | str, int], advance: Advance) -> tuple[AlignedFile, list[Interval]]:
+    item, words, size = job
+    file, reading, misfits = AlignedFile(item.path, item.name), Reading(item.path, channel, report=lambda share: advance(share * size)), []
+    try:
+        if isinstance(words, str):
+            raise PhonotomeError(words)
+        alignment = align_words(reading.samples(RATE_HZ), words)
+        file.duration_s, file.notes, count = reading.duration_s, reading.notes, sum(map(len, words))
+        if len(alignment.phones) < count or alignment.speech_s < 0.015 * count:
+            heard = f"{alignment.speech_s:.2f} s of speech"
+            raise PhonotomeError(f"{item.path}: the transcript does not fit: it has {count} phones for {heard}")
+        file.phones, misfits = alignment.phones, _misfits(alignment)
+        if misfits:
+            file.doubt = f"{item.path}: the transcript does not fit from {misfits[0].start_s:.2f} s: {misfits[0].label}"
+    except PhonotomeError as error:
+        file.error = str(error)
+    return file, misfits
+
+
+def _words(words: Words, phones: list[TimedPhone]) -> list[tuple[Interval, list[TimedPhone]]]:
+    parts = [phones[a:b] for a, b in pairwise([0, *accumulate(map(len, words))])]
+    return [(Interval(part[0].start_s, part[-1].end_s, "".join(p.phone for p in part)), part) for part in parts]
+
+
+def _mean_fit(phones: list[TimedPhone]) -> float | None:
+    return round(sum(phone.fit for phone in phones) / len(phones), 2) if phones else None
+
+
+def _misfits(alignment: Alignment) -> list[Interval]:
+    phones = alignment.phones
+    if alignment.stray_s > max(STRAY_S, STRAY_SHARE * alignment.speech_s):
+        reason = f"{alignment.stray_s:.1f} s of the speech are not in it"
+        return [Interval(phones[0].start_s, phones[-1].end_s, reason)]
+    count = max(1, len(phones) // JUDGED_PHONES)
+    parts = [phones[len(phones) * i // count : len(phones) * (i + 1) // count] for i in range(count)]
+    doubted = [part for part in parts if (_mean_fit(part) or 0) < DOUBT - LEEWAY / len(part) ** 0.5]
+    return [Interval(part[0].start_s, part[-1].end_s, "the sound is unlike these phones") for part in doubted]

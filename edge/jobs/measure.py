@@ -1,0 +1,108 @@
+"""The table of measurements, for the intervals of the user's own TextGrids."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.analysis.measures import MEASURES, Measurer
+from edge.analysis.spectra import RATE_HZ, FrontEnd
+from edge.analysis.tracks import Tracker
+from edge.annotations.outputs import Outputs
+from edge.annotations.segment_table import measure_cells
+from edge.annotations.spreadsheet import write_table
+from edge.annotations.textgrid import Interval, find_textgrids, pick_tier, read_textgrid
+from edge.audio.finding import Input, PathLike, find_sounds
+from edge.errors import PhonotomeError
+from edge.jobs.workers import Advance, in_order, progress_bar, size_of
+from edge.labeller import named_measures
+from edge.pipeline import Reading
+from edge.settings import Settings, changed
+
+COLUMNS = ("file", "start_s", "end_s", "duration_s", "label", *MEASURES)
+
+
+class Measured(NamedTuple):
+    table_path: Path
+    rows: int
+    errors: list[str]
+    notes: list[str]
+
+
+def measure(
+    audio: PathLike | Iterable[PathLike],
+    output: PathLike,
+    *,
+    textgrids: PathLike | None = None,
+    tier: str | None = None,
+    channel: int | None = None,
+    jobs: int | None = None,
+    settings: Settings | None = None,
+    progress: bool = False,
+) -> Measured:
+    """Write `measurements.tsv`, with a row for each labelled interval of a tier.
+
+    Each sound's TextGrid has its name, and lies beside it or under `textgrids`.
+    """
+    wanted = changed(settings or Settings(), {"analysis": {"channel": channel, "jobs": jobs}}).analysis
+    inputs, outputs, grids = find_sounds(audio), Outputs(Path(output)), defaultdict(list)
+    for place in [Path(textgrids)] if textgrids else {item.path.parent for item in inputs}:
+        for path in find_textgrids(place, deep=bool(textgrids)):
+            grids[path.stem if textgrids else str(path.with_suffix(""))].append(path)
+    sizes = [size_of(item.path) for item in inputs]
+    work = []
+    for item, size in zip(inputs, sizes, strict=True):
+        found = grids[item.path.stem if textgrids else str(item.path.with_suffix(""))]
+        work.append((item, [p for p in found if len(found) == 1 or p.with_suffix("").match(item.name)], size))
+    errors: list[str] = []
+    notes: list[str] = []
+    count = 0
+
+    def all_rows() -> Iterator[list[object]]:
+        nonlocal count
+        with progress_bar(sum(sizes), shown=progress) as advance:
+            for rows, odd, error in in_order(partial(_measure, tier, wanted.channel), work, sizes, wanted.jobs, advance):
+                errors.extend([error] if error else [])
+                notes.extend(odd)
+                count += len(rows)
+                yield from rows
+
+    path = outputs.made("measurements", ".tsv", lambda path: write_table(path, COLUMNS, all_rows()))
+    return Measured(path, count, errors, notes + outputs.notes)
+
+
+def _measure(
+    tier: str | None, channel: int | None, job: tuple[Input, list[Path], int], advance: Advance
+) -> tuple[list[list[object]], list[str], str | None]:
+    item, grids, size = job
+    reading = Reading(item.path, channel, report=lambda share: advance(share * size))
+    try:
+        if len(grids) != 1:
+            raise PhonotomeError(f"{item.path}: found {len(grids)} TextGrids named {item.path.stem}, and needs one")
+        intervals = pick_tier(grids[0], read_textgrid(grids[0]), tier)
+        rows = [
+            [item.name, start_s, end_s, round(end_s - start_s, 6), label, *measure_cells(measures)]
+            for (start_s, end_s, label), measures in measured_intervals(reading, intervals)
+        ]
+    except PhonotomeError as error:
+        return [], [], str(error)
+    if intervals and intervals[-1].start_s >= reading.duration_s:
+        reading.notes.append(f"{grids[0].name} goes on after the sound ends; those intervals have no measurements")
+    return rows, [f"{item.path}: {note}" for note in reading.notes], None
+
+
+def measured_intervals(
+    reading: Reading, intervals: Iterable[Interval]
+) -> Iterator[tuple[Interval, dict[str, float | None]]]:
+    """Measure intervals, given in order of time, in one pass over a recording."""
+    front, tracker, measurer, waiting = FrontEnd(), Tracker(), Measurer(), deque(intervals)
+    for samples, last in reading.samples(RATE_HZ):
+        spectra = front.push(samples)
+        measurer.push(spectra.samples, tracker.push(spectra, last=last))
+        ready = list(waiting if last else takewhile(lambda interval: interval.end_s <= measurer.known_s, waiting))
+        table = measurer.measure([interval[:2] for interval in ready])
+        yield from ((waiting.popleft(), named_measures(row)) for row in table.tolist())
+        measurer.forget(min(waiting[0].start_s if waiting else measurer.known_s, measurer.known_s))
+    yield from ((interval, {}) for interval in waiting)

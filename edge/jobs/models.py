@@ -1,0 +1,97 @@
+"""Inspects, searches, names and combines `.phonotype` files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edge.analysis.network import FOLDER, bundled
+from edge.analysis.phones import likeliest_phones
+from edge.audio.finding import PathLike
+from edge.clusters.labels import DIGITS, Records, hyperclusters, spelt, with_prefix
+from edge.clusters.phonotype import Model, load_model, merge_into, save_model
+from edge.clusters.vector_model import SECONDS, SEGMENTS, Example, VectorModel
+from edge.errors import PhonotomeError, require
+
+
+class ClusterSummary(NamedTuple):
+    """What the model does not keep is empty or None."""
+
+    label: str
+    """The paper's: four formants with their bits interleaved."""
+    frames: int
+    formants_hz: list[int]
+    spread_hz: list[int]
+    id: int | None = None
+    name: str = ""
+    ipa: str = ""
+    segments: int | None = None
+    mean_duration_s: float | None = None
+    examples: tuple[Example, ...] = ()
+
+
+class ModelSummary(NamedTuple):
+    identity: dict[str, Any]
+    clusters: list[ClusterSummary]
+
+
+def summarise(model: Model) -> list[ClusterSummary]:
+    """Every cluster, in the model's order."""
+    plain = _summaries(model.records())
+    if not isinstance(model, VectorModel):
+        return plain
+    ours = (FOLDER / "trunk.npz").exists() and model.identity.get("network") == bundled("trunk").about["identity"]
+    symbols = likeliest_phones(model.centres) if ours else [""] * len(model)
+    return [
+        ClusterSummary(*own[:4], cluster.id, cluster.name, symbol, round(count), seconds / count, tuple(cluster.examples))
+        for own, cluster, symbol, (count, seconds) in zip(
+            plain, model.clusters, symbols, model.sums[:, [SEGMENTS, SECONDS]].tolist(), strict=True
+        )
+    ]
+
+
+def _summaries(records: Records) -> list[ClusterSummary]:
+    return [ClusterSummary(spelt(label), frames, *formants.T.tolist()) for label, formants, frames in records.tolist()]
+
+
+def show_model(path: PathLike, *, prefix: str = "", find: str = "", drop_digits: int = 0) -> ModelSummary:
+    """The clusters whose label starts with `prefix` and whose id, name or IPA is `find`, commonest first.
+
+    `drop_digits` groups them into the paper's hyperclusters.
+    """
+    require("the digits to drop", drop_digits, 0, DIGITS - 1)
+    model = load_model(Path(path))
+    clusters = sorted(_summaries(hyperclusters(model.records(), drop_digits)) if drop_digits else summarise(model))
+    clusters = clusters[with_prefix(np.array([int(cluster.label, 16) for cluster in clusters], np.uint64), prefix)]
+    clusters = [cluster for cluster in clusters if not find or find in (f"c{cluster.id}", cluster.name, cluster.ipa)]
+    return ModelSummary(model.identity, sorted(clusters, key=lambda cluster: -cluster.frames))
+
+
+def name_cluster(path: PathLike, cluster: int | str, name: str) -> None:
+    """Give cluster `c12` or `12` a name, which then labels it in TextGrids and survives learning and merging."""
+    model, number = load_model(Path(path)), str(cluster).lower().removeprefix("c")
+    if not isinstance(model, VectorModel):
+        raise PhonotomeError(f"{path}: the paper's clusters have formant labels, and no names")
+    if not number.isdecimal():
+        raise PhonotomeError(f"“{cluster}” is not a cluster's id, such as c12")
+    model.name(int(number), name)
+    save_model(model, Path(path))
+
+
+def merge_models(paths: Iterable[PathLike], output: PathLike) -> Model:
+    """Combine models that were made with the same settings. The first one's ids stay, and so do all names."""
+    files, target = [Path(path) for path in paths], Path(output)
+    if not files:
+        raise PhonotomeError("there are no models to merge")
+    merged = load_model(files[0])
+    for path in files[1:]:
+        other = load_model(path)
+        try:
+            merge_into(merged, other)
+        except PhonotomeError as error:
+            raise PhonotomeError(f"{path} cannot be merged with {files[0]}: {error}") from error
+    if target.exists() and not any(map(target.samefile, files)):
+        raise PhonotomeError(f"{target} exists and is not one of the models to merge; choose another name or remove it")
+    save_model(merged, target)
+    return merged

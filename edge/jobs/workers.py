@@ -1,0 +1,97 @@
+"""Runs one function over many files, on every core, with the results in order."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Advance = Callable[[float], object]
+"""Is given bytes of input as they are done."""
+
+BATCH_BYTES = 1_500_000  # Small files travel together, and less than two batches is not worth a process.
+
+_done_bytes: Any = None
+
+
+def size_of(path: Path) -> int:
+    try:
+        return path.stat().st_size + 1
+    except OSError:
+        return 1
+
+
+@contextmanager
+def progress_bar(total_bytes: int, *, shown: bool) -> Iterator[Advance]:
+    """On standard error, for work that is long enough to need one."""
+    if not shown or total_bytes < 2 * BATCH_BYTES:
+        yield lambda done: None
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its thread must not exist when workers are forked.
+    wait_s = 0.3 if sys.stderr.isatty() else 10
+    look = "{percentage:3.0f}%|{bar}| {elapsed} done, {remaining} left"
+    with tqdm(total=total_bytes, delay=wait_s, mininterval=wait_s, miniters=1, bar_format=look, leave=False) as bar:
+        yield lambda done: bar.update(min(done, total_bytes - bar.n))
+
+
+def in_order(
+    work: Callable[[Item, Advance], Result], items: Sequence[Item], sizes: Sequence[int], jobs: int | None, advance: Advance
+) -> Iterator[Result]:
+    jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    batches: list[list[Item]] = []
+    room = 0
+    for item, size in zip(items, sizes, strict=True):
+        if room <= 0:
+            batches.append([])
+            room = BATCH_BYTES
+        batches[-1].append(item)
+        room -= size
+    if jobs == 1 or len(batches) < 2:
+        yield from (work(item, advance) for item in items)
+        return
+    import multiprocessing
+    from concurrent.futures import Future, ProcessPoolExecutor, wait
+
+    # Forking spares callers a main guard, and workers a second start-up.
+    context = multiprocessing.get_context("fork")
+    counter, reported, children = context.Value("d"), 0.0, set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start, (counter,))
+    waiting, running = deque(batches), deque[Future[list[Result]]]()
+    try:
+        while waiting or running:
+            while waiting and len(running) < 8 * jobs:
+                running.append(pool.submit(_run, work, waiting.popleft()))
+            finished = wait([running[0]], 0.2).done
+            advance((done := counter.value) - reported)
+            reported = done
+            if finished:
+                yield from running.popleft().result()
+    except BaseException:
+        for worker in set(multiprocessing.active_children()) - children:
+            worker.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(counter: Any) -> None:
+    import signal
+
+    global _done_bytes
+    _done_bytes = counter
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _count(done: float) -> None:
+    with _done_bytes.get_lock():
+        _done_bytes.value += done
+
+
+def _run(work: Callable[[Item, Advance], Result], batch: list[Item]) -> list[Result]:
+    return [work(item, _count) for item in batch]

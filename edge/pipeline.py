@@ -1,0 +1,135 @@
+"""From settings to the stages that analyse a recording and the model that learns from it, for files and live alike."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from edge.analysis import change
+from edge.analysis.default import DefaultAnalyser
+from edge.analysis.findings import Analyser, Findings, Lap, no_lap
+from edge.analysis.network import bundled
+from edge.analysis.paper import PaperAnalyser, PaperSettings
+from edge.analysis.spectra import BANK
+from edge.analysis.tracks import Tracker
+from edge.analysis.trunk import SecondStage, Trunk
+from edge.audio.files import Sound, open_sound
+from edge.audio.mono import Mono
+from edge.clusters.formant_model import FormantModel
+from edge.clusters.phonotype import Model
+from edge.clusters.vector_model import Space, VectorModel
+from edge.dsp.design import BankDesign, design_bank
+from edge.dsp.gateway import Floats
+from edge.errors import PhonotomeError
+from edge.settings import Settings, TierName
+
+UNTRAINED_SPACE = Space(change.DIMENSIONS, join=0.9, meet=0.95)
+
+
+@dataclass(frozen=True)
+class Level:
+    trained: bool
+    tiers: tuple[TierName, ...]
+    share_of_bands: float  # in the paper's method
+
+
+# Exactness, from the cheapest level to the full one.
+LEVELS = (
+    Level(trained=False, tiers=("clusters",), share_of_bands=0.2),
+    Level(trained=True, tiers=("clusters",), share_of_bands=0.6),
+    Level(trained=True, tiers=("clusters", "phones", "creak", "pitch"), share_of_bands=1),
+)
+FULL = len(LEVELS) - 1
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to compute. `plan_for` makes one."""
+
+    level: Level
+    tiers: tuple[TierName, ...]
+    paper: PaperSettings | None
+    measure: bool = False
+    """Whether each segment's intensity, pitch, formants and creak are measured."""
+    pyknogram: bool = False
+
+    @property
+    def segments(self) -> bool:
+        return "clusters" in self.tiers or "phones" in self.tiers
+
+    @property
+    def tracks(self) -> bool:
+        return "creak" in self.tiers or "pitch" in self.tiers or self.measure
+
+    @property
+    def bank(self) -> BankDesign:
+        paper = self.paper
+        return design_bank(paper.spacing, paper.bands, paper.order, paper.rate_hz) if paper else BANK
+
+    def analyser(self, lap: Lap = no_lap) -> Analyser:
+        """A fresh analyser, for one recording."""
+        if self.paper:
+            return PaperAnalyser(self.paper, pyknogram=self.pyknogram, lap=lap)
+        detector = (Trunk() if self.level.trained else change.SpectralChange()) if self.segments else None
+        second = SecondStage() if "phones" in self.tiers else None
+        tracker = Tracker() if self.tracks else None
+        return DefaultAnalyser(detector, second, tracker, measure=self.measure, pyknogram=self.pyknogram, lap=lap)
+
+    def new_model(self) -> Model:
+        if self.paper:
+            return FormantModel({"method": "paper", **asdict(self.paper)})
+        if not self.level.trained:
+            return VectorModel({"method": "default", "network": "none"}, UNTRAINED_SPACE)
+        about = bundled("trunk").about
+        return VectorModel({"method": "default", "network": about["identity"]}, Space(*about["space"]))
+
+
+def plan_for(settings: Settings, exactness: int | None = None) -> Plan:
+    """The plan that the settings ask for. A lower `exactness` drops the tiers that it cannot give."""
+    wanted = settings.analysis
+    level = LEVELS[wanted.exactness if exactness is None else exactness]
+    offered = level.tiers[:1] if wanted.method == "paper" else level.tiers
+    if exactness is None and (missing := [tier for tier in wanted.tiers or () if tier not in offered]):
+        raise PhonotomeError(f"the {missing[0]} tier needs the default method at exactness {FULL}")
+    tiers = tuple(tier for tier in offered if tier in (wanted.tiers or offered))
+    bands = max(1, round(settings.paper.bands * level.share_of_bands))
+    measure = bool({"clusters", "phones"} & {*tiers} and {"creak", "pitch"} & {*tiers})
+    return Plan(level, tiers, replace(settings.paper, bands=bands) if wanted.method == "paper" else None, measure)
+
+
+class Reading:
+    """One pass over a sound file. `duration_s` grows as it goes, and `notes` are complete at its end.
+
+    `report` is given each further share of the file as it is read.
+    """
+
+    def __init__(self, path: Path, channel: int | None = None, lap: Lap = no_lap, report: Callable[[float], object] = lambda share: None) -> None:
+        self.path, self._channel, self._lap, self._report = path, channel, lap, report
+        self.duration_s = 0.0
+        self.notes: list[str] = []
+
+    def samples(self, rate_hz: int) -> Iterator[tuple[Floats, bool]]:
+        """Mono blocks, each with whether it is the last."""
+        with open_sound(self.path) as sound:
+            mono, self.notes, count = self._mono(sound, rate_hz), sound.notes, 0
+            block = next(sound.blocks, None)
+            if block is None:
+                self.notes.append("the file holds no samples")
+            while block is not None:
+                following, count = next(sound.blocks, None), count + len(block)
+                self.duration_s = count / sound.rate_hz
+                self._report(len(block) / sound.rate_hz / max(sound.stated_s, self.duration_s))
+                self._lap("decode")
+                samples = mono.push(block, last=following is None)
+                self._lap("resample")
+                yield samples, following is None
+                block = following
+
+    def findings(self, analyser: Analyser) -> Iterator[Findings]:
+        for samples, last in self.samples(analyser.rate_hz):
+            yield analyser.push(samples, last=last)
+
+    def _mono(self, sound: Sound, rate_hz: int) -> Mono:
+        try:
+            return Mono(sound.rate_hz, sound.channels, rate_hz, self._channel)
+        except PhonotomeError as error:
+            raise PhonotomeError(f"{self.path}: {error}") from error

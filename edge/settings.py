@@ -1,0 +1,141 @@
+"""`phonotome.toml`: each section is a frozen dataclass, and a wrong key or value is named."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+from edge.analysis.paper import PaperSettings
+from edge.errors import PhonotomeError, require
+
+FILE_NAME = "phonotome.toml"
+LARGEST_BYTES = 1_000_000
+
+TierName = Literal["clusters", "phones", "creak", "pitch"]
+Section = TypeVar("Section")
+
+
+@dataclass(frozen=True)
+class AnalysisSettings:
+    method: Literal["default", "paper"] = "default"
+    tiers: tuple[TierName, ...] | None = None  # None is all that the method and the exactness offer
+    exactness: int = 2
+    language: str | None = None
+    channel: int | None = None  # from 1; None hears all
+    jobs: int | None = None  # None is one for each core
+
+    def __post_init__(self) -> None:
+        require("exactness", self.exactness, 0, 2)
+        require("channel", self.channel, 1, 1024)
+        require("jobs", self.jobs, 1, 1024)
+
+
+@dataclass(frozen=True)
+class RecordSettings:
+    device: str | None = None  # None is the first card that can capture, on USB if there is one
+    rate_hz: int = 48000
+    channels: int = 1
+    format: Literal["S24_3LE", "S24_LE", "S32_LE", "S16_LE"] = "S24_3LE"
+    gain: int | None = None  # in percent; None keeps the card's
+    roll_minutes: float = 60.0
+    warn_minutes: float = 30.0
+
+    def __post_init__(self) -> None:
+        require("rate_hz", self.rate_hz, 8000, 96000)
+        require("channels", self.channels, 1, 2)
+        require("gain", self.gain, 0, 100)
+        require("roll_minutes", self.roll_minutes, 0.01, 600)
+        require("warn_minutes", self.warn_minutes, 0, 100_000)
+
+
+@dataclass(frozen=True)
+class SyncSettings:
+    """An enrolment file is this section, filled in."""
+
+    broker: str | None = None
+    name: str | None = None  # None is one that the project makes up
+    password: str | None = field(default=None, repr=False)
+    certificate: str | None = field(default=None, repr=False)  # the only one to trust, as PEM text
+    audio: bool = False
+    patience_s: float = 60.0
+
+    def __post_init__(self) -> None:
+        require("patience_s", self.patience_s, 1, 86400)
+
+
+@dataclass(frozen=True)
+class Settings:
+    analysis: AnalysisSettings = field(default_factory=AnalysisSettings)
+    paper: PaperSettings = field(default_factory=PaperSettings)
+    record: RecordSettings = field(default_factory=RecordSettings)
+    sync: SyncSettings = field(default_factory=SyncSettings)
+
+
+def load_settings(path: Path | None = None, base: Settings | None = None) -> Settings:
+    """The settings in a file, over `base`. With no path: those in the working folder's `phonotome.toml`, if any."""
+    base = base or Settings()
+    if path is None and not (path := Path(FILE_NAME)).is_file():
+        return base
+    import tomli
+
+    try:
+        if path.stat().st_size > LARGEST_BYTES:
+            raise PhonotomeError("a settings file has at most 1 MB")
+        return changed(base, tomli.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise PhonotomeError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise PhonotomeError(f"{path}: the encoding is not UTF-8; save the file as UTF-8") from error
+    except (tomli.TOMLDecodeError, RecursionError, PhonotomeError) as error:
+        raise PhonotomeError(f"{path}: {error}") from error
+
+
+def changed(section: Section, values: Mapping[str, Any]) -> Section:
+    """A copy with these values, checked. A value of None changes nothing, and a mapping changes a section."""
+    types = {item.name: item.type for item in fields(section)}  # type: ignore[arg-type]
+    new = {}
+    for key, value in values.items():
+        name = key.lower().replace("-", "_")
+        if name not in types:
+            raise PhonotomeError(f"there is no setting “{key}”{_suggestion(name, section)}")
+        if value is None:
+            continue
+        if not is_dataclass(types[name]):
+            new[name] = _checked(name, value, types[name])
+        elif isinstance(value, Mapping):
+            new[name] = changed(getattr(section, name), value)
+        else:
+            raise PhonotomeError(f"{name} is a section: write [{name}] on a line of its own")
+    return replace(section, **new)  # type: ignore[type-var]
+
+
+def _suggestion(name: str, section: Any) -> str:
+    from difflib import get_close_matches
+
+    known = {item.name: f"“{item.name}”" for item in fields(section)}
+    for item in fields(section):
+        if is_dataclass(item.type):
+            known = {inner.name: f"“{inner.name}” under [{item.name}]" for inner in fields(item.type)} | known
+    close = get_close_matches(name, known, 1)
+    return f"; did you mean {known[close[0]]}?" if close else f"; there are {', '.join(i.name for i in fields(section))}"
+
+
+def _checked(name: str, value: Any, kind: Any) -> Any:
+    origin, options = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return _checked(name, value, next(option for option in options if option is not NoneType))
+    if origin is tuple:
+        items = [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+        if not isinstance(items, list | tuple) or not items:
+            raise PhonotomeError(f"{name} must be a list of one or more, not {value!r}")
+        return tuple(_checked(name, item, options[0]) for item in items)
+    if origin is Literal:
+        for option in options:
+            if str(option).lower() == str(value).strip().lower():
+                return option
+        raise PhonotomeError(f"{name} must be one of {', '.join(map(str, options))}, not {value!r}")
+    if type(value) is kind or (kind is float and type(value) is int) or (kind is str and isinstance(value, Path)):
+        return kind(value)
+    wanted = {int: "a whole number", float: "a number", bool: "true or false", str: "text in quotation marks"}[kind]
+    raise PhonotomeError(f"{name} must be {wanted}" + ("" if name == "password" else f", not {value!r}"))
