@@ -66,17 +66,17 @@ KERNEL void separate_desa1(moments *sums, const vec *x, int samples, const vec *
     separate(sums, x, samples, *centre, PT_DESA1, 0);
 }
 
-INLINE void filter_run(const pt_bank *bank, int band, int order, const float *in, float mean, int samples, vec *x) {
+INLINE void filter_run(const pt_bank *bank, int band, int order, const float *in, int samples, vec *x) {
     cascade c = {0};
     resume(&c, bank, band, order);
     UNROLL for (int i = 0; i < PT_HISTORY; i++) x[i] = c.past[i];
-    for (int n = 0; n < samples; n++) x[PT_HISTORY + n] = filter(&c, order, in[n] - mean);
+    for (int n = 0; n < samples; n++) x[PT_HISTORY + n] = filter(&c, order, in[n]);
     UNROLL for (int i = 0; i < PT_HISTORY; i++) c.past[i] = x[samples + i];
     suspend(&c, bank, band, order);
 }
 
-KERNEL void filter_run_4(const pt_bank *bank, int band, const float *in, float mean, int samples, vec *x) {
-    filter_run(bank, band, 4, in, mean, samples, x);
+KERNEL void filter_run_4(const pt_bank *bank, int band, const float *in, int samples, vec *x) {
+    filter_run(bank, band, 4, in, samples, x);
 }
 
 KERNEL void band_estimates(const pt_bank *bank, const float *centres, pt_desa desa, int weighted,
@@ -84,17 +84,21 @@ KERNEL void band_estimates(const pt_bank *bank, const float *centres, pt_desa de
     const int hop = bank->hop;
     vec x[PT_HISTORY + RUN_SAMPLES];
     for (ptrdiff_t frame = 0; frame < frames; frame++) {
-        const float *in = samples + frame * hop;
-        float mean = 0;
-        for (int n = 0; n < hop; n++) mean += in[n];
+        float in[PT_MAX_HOP], mean = 0;
+        for (int n = 0; n < hop; n++) mean += samples[frame * hop + n];
         mean /= (float)hop;
+        /* What is subtracted glides from the last frame's mean to this one's. A step would click in every band. */
+        float *last_mean = bank->state + (2 * bank->order + PT_HISTORY) * bank->bands;
+        const float from = *last_mean, glide = (mean - from) / (float)hop;
+        for (int n = 0; n < hop; n++) in[n] = samples[frame * hop + n] - (from + glide * (float)(n + 1));
+        *last_mean = mean;
         for (int band = 0; band < bank->bands; band += WIDTH) {
             const vec centre = load(centres + band);
             moments m = {0};
             for (int done = 0; done < hop; done += RUN_SAMPLES) {
                 int run = hop - done < RUN_SAMPLES ? hop - done : RUN_SAMPLES;
-                if (bank->order == 4) filter_run_4(bank, band, in + done, mean, run, x);
-                else filter_run(bank, band, bank->order, in + done, mean, run, x);
+                if (bank->order == 4) filter_run_4(bank, band, in + done, run, x);
+                else filter_run(bank, band, bank->order, in + done, run, x);
                 if (desa == PT_DESA1 && !weighted) separate_desa1(&m, x, run, &centre);
                 else separate(&m, x, run, centre, desa, weighted);
             }

@@ -9,6 +9,7 @@
 #define PT_MAX_HOP 2048
 #define PT_HISTORY 4 /* Band samples that the energy operators need from the frame before. */
 #define PT_FORMANTS 4
+#define PT_LOWEST_HZ 80 /* of a formant */
 #define PT_MAX_DIMENSIONS 64
 
 /* ---- Vector paths ---- */
@@ -29,7 +30,7 @@ typedef struct {
     int order;
     int hop;   /* samples in a frame */
     const float *decay, *pull, *gain;
-    float *state; /* [2 * order + PT_HISTORY][bands], zero at the start */
+    float *state; /* [2 * order + PT_HISTORY + 1][bands], zero at the start */
 } pt_bank;
 
 /* The default front end. For each frame and band: mean power, and the mean Teager energies of the
@@ -72,10 +73,22 @@ typedef struct {
 void pt_pyknogram(pt_selector *selector, const float *frequency_hz, const float *deviation_hz, const float *energy,
                   int stride, int frames, float *out);
 
-/* The first four peaks above 80 Hz of each row of a pyknogram, and their standard deviations; 0 where
- * there are fewer. The outputs are [frames][PT_FORMANTS]. */
-void pt_formants(const float *pyknogram, int bands, const float *frequency_hz, const float *deviation_hz, int stride,
-                 int frames, float *formants_hz, float *spread_hz);
+#define PT_POLES 12
+#define PT_OUTLINE 128
+
+typedef struct {
+    int bands, fitted; /* The first `fitted` bands lie under the ceiling. */
+    float ceiling_hz;
+    const float *edges_hz;
+    const float *weight;    /* turns a band's energy into its share of a flattened spectrum */
+    const float *steepness; /* how fast the band falls off its centre, in 1/Hz^2; 0 where bands overlap */
+    const float *cosines;   /* [PT_POLES + 1][PT_OUTLINE]: cos(k w), for w from 0 to the ceiling */
+} pt_picker;
+
+/* The first four peaks above 80 Hz that have hot bands, and their standard deviations; 0 where there
+ * are fewer. The outputs are [frames][PT_FORMANTS]. */
+void pt_formants(const pt_picker *picker, const float *pyknogram, const float *frequency_hz, const float *deviation_hz,
+                 const float *energy, int stride, int frames, float *formants_hz, float *spread_hz);
 
 /* Formant statistics: a count of frames, means, and sums of squared deviations. */
 typedef struct {

@@ -11,10 +11,8 @@ from edge.analysis.spectra import RATE_HZ
 from edge.dsp.gateway import Doubles, Floats
 
 WINDOW = 800  # samples: 50 ms, of which the taper leaves about half
-CEILING_HZ = 5000
+CEILING_HZ = 5500
 ORDER = 12
-ENERGY_SAMPLES = 10
-EMPHASIS = 0.97
 LOWEST_HZ, WIDEST_HZ = 150, 600
 
 _LENGTH = WINDOW * 2 * CEILING_HZ // RATE_HZ
@@ -25,10 +23,12 @@ _TAPER = np.hanning(_LENGTH - ORDER - 1) ** 2
 def formants_hz(windows: Floats) -> Doubles:
     """Three for each row of `WINDOW` samples; NaN where there are fewer."""
     narrowed = np.fft.irfft(np.fft.rfft(windows * _EDGES)[:, : _LENGTH // 2 + 1], _LENGTH)
-    lagged = sliding_window_view(narrowed[:, 1:] - EMPHASIS * narrowed[:, :-1], ORDER + 1, axis=1)
-    recent = lagged[:, :, ORDER - ENERGY_SAMPLES : ORDER]
-    weights = np.einsum("wnk,wnk->wn", recent, recent) * _TAPER
-    covariance = (lagged * weights[:, :, None]).transpose(0, 2, 1) @ np.ascontiguousarray(lagged)
+    # The emphasis that best flattens this window's slope.
+    emphasis = (narrowed[:, 1:] * narrowed[:, :-1]).sum(axis=1) / ((narrowed * narrowed).sum(axis=1) + 1e-40)
+    flattened = narrowed[:, 1:] - np.maximum(emphasis, 0)[:, None] * narrowed[:, :-1]
+    lagged = np.ascontiguousarray(sliding_window_view(flattened, ORDER + 1, axis=1))
+    weights = np.einsum("wnk,wnk->wn", lagged[:, :, :-1], lagged[:, :, :-1]) * _TAPER
+    covariance = (lagged * weights[:, :, None]).transpose(0, 2, 1) @ lagged
     covariance += (1e-7 * covariance[:, -1:, -1:] + 1e-40) * np.eye(ORDER + 1)
     companion = np.tile(np.eye(ORDER, k=1), (len(windows), 1, 1))
     companion[:, -1] = np.linalg.solve(covariance[:, :-1, :-1], covariance[:, :-1, -1:])[:, :, 0]

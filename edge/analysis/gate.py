@@ -7,8 +7,8 @@ from edge.dsp.gateway import Doubles, Floats
 
 DB = np.log(10) / 10  # in nepers of power
 LOWEST_HZ = 250  # Hum and rumble lie below.
-MARGIN = 5 * DB
-RANGE = 30 * DB
+MARGIN = 7 * DB
+RANGE = 28 * DB
 FLOOR_RISE_PER_S, PEAK_FALL_PER_S = 3 * DB, 4 * DB
 LOUD, PEAKED = -30 * DB, 9 * DB
 SETTLING = 4  # frames over which the floor is smoothed, and in which the filters ring up

@@ -1,22 +1,17 @@
 """The paper's formants for the default method's segments, from Teager energies summed over each."""
 
-from functools import cache
-
 import numpy as np
 
 from edge.analysis.spectra import BANDS, BANK, RATE_HZ
 from edge.dsp.bank import POWER, TEAGER, TEAGER_SLOPE, Estimates
 from edge.dsp.gateway import Floats
-from edge.dsp.pyknogram import Formants, Pyknogram, pick_formants
+from edge.dsp.pyknogram import FormantPicker, Formants, Pyknogram
 
 NOISE_FLOOR = 0.05
 _HALF_WIDTH_HZ = (np.diff(BANK.edges_hz) / 2).astype(np.float32)
-
-
-@cache
-def _selector() -> Pyknogram:
-    # With frames that last for ever, no level carries over from one row to the next.
-    return Pyknogram(BANK, np.inf, np.array(np.inf), NOISE_FLOOR, suppress_harmonics=False)
+# With frames that last for ever, no level carries over from one row to the next.
+_SELECTOR = Pyknogram(BANK, np.inf, np.array(np.inf), NOISE_FLOOR, suppress_harmonics=False)
+_PICKER = FormantPicker(BANK)
 
 
 def demodulate(energies: Floats) -> tuple[Floats, Estimates]:
@@ -27,8 +22,8 @@ def demodulate(energies: Floats) -> tuple[Floats, Estimates]:
     table[:, TEAGER] = np.arccos(np.maximum(np.minimum(cosine, 1), -1)) * np.float32(RATE_HZ / (2 * np.pi))
     table[:, TEAGER_SLOPE] = _HALF_WIDTH_HZ
     estimates = Estimates(table[:, TEAGER], table[:, TEAGER_SLOPE], table[:, POWER])
-    return _selector().push(estimates), estimates
+    return _SELECTOR.push(estimates), estimates
 
 
 def label_formants(energies: Floats) -> Formants:
-    return pick_formants(*demodulate(energies))
+    return _PICKER(*demodulate(energies))

@@ -10,7 +10,7 @@ from edge.analysis.gate import Gate
 from edge.dsp.bank import MAX_BANDS, MAX_HOP, MAX_ORDER, POWER, Desa, DesaBank, EnergyBank, Estimates
 from edge.dsp.design import Spacing, design_bank
 from edge.dsp.gateway import Doubles, Floats, Ints
-from edge.dsp.pyknogram import Formants, Pyknogram, RuleSegmenter, confidence_limits_hz, pick_formants
+from edge.dsp.pyknogram import FormantPicker, Formants, Pyknogram, RuleSegmenter, confidence_limits_hz
 from edge.errors import require
 
 GATE_BANDS = 16
@@ -76,12 +76,9 @@ def paper_stages(settings: PaperSettings) -> Stages:
     design = design_bank(settings.spacing, settings.bands, settings.order, settings.rate_hz)
     limit_hz = confidence_limits_hz(design) if settings.confidence_hz is None else np.array(settings.confidence_hz)
     frame_s = settings.frame_samples / settings.rate_hz
-    return Stages(
-        DesaBank(design, settings.frame_samples, settings.desa, weighted=settings.weighted),
-        Pyknogram(design, frame_s, limit_hz, settings.noise_floor, suppress_harmonics=settings.suppress_harmonics),
-        pick_formants,
-        RuleSegmenter(settings.bands, settings.similarity),
-    )
+    bank = DesaBank(design, settings.frame_samples, settings.desa, weighted=settings.weighted)
+    selector = Pyknogram(design, frame_s, limit_hz, settings.noise_floor, suppress_harmonics=settings.suppress_harmonics)
+    return Stages(bank, selector, FormantPicker(design), RuleSegmenter(settings.bands, settings.similarity))
 
 
 class PaperAnalyser:

@@ -62,7 +62,7 @@ class VectorModel:
         self.clusters: list[Cluster] = []
         self.next_id = 1
         self._columns = space.dimensions + STATISTICS
-        self._table = VectorTable(2 * MOST_CLUSTERS + 1, space.dimensions, self._columns, space.join, space.meet)
+        self._table = VectorTable(2 * MOST_CLUSTERS + 1, space.dimensions, self._columns, space.meet)
 
     def __len__(self) -> int:
         return len(self.clusters)
@@ -80,7 +80,9 @@ class VectorModel:
         rows, segments, done = self._rows(found), found.segments, 0
         tokens = segments[["confidence", "start_s", "end_s"]].tolist()
         while done < len(rows):
-            places, met = self._table.learn(rows[done:])
+            # In a full model a new cluster costs two old ones their difference, so it must be twice as novel.
+            join = self.space.join if len(self) < MOST_CLUSTERS else 2 * self.space.join - 1
+            places, met = self._table.learn(rows[done:], join)
             self._remember(places.tolist(), tokens[done : done + len(places)], source)
             done += len(places)
             if met is not None:

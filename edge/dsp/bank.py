@@ -30,7 +30,7 @@ class _Bank:
             decay=self._per_lane(design.decay),
             pull=self._per_lane(design.pull),
             gain=self._per_lane(design.gain),
-            state=np.zeros((2 * design.order + lib.PT_HISTORY, self._lanes), np.float32),
+            state=np.zeros((2 * design.order + lib.PT_HISTORY + 1, self._lanes), np.float32),
         )
         self._waiting = np.empty(0, np.float32)
 

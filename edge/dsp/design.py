@@ -23,6 +23,8 @@ class BankDesign:
     order: int
     edges_hz: NDArray[np.float64]
     centre_hz: NDArray[np.float64]
+    pole_hz: NDArray[np.float64]
+    """Half the width of each resonator."""
     decay: NDArray[np.float64]
     pull: NDArray[np.float64]
     gain: NDArray[np.float64]
@@ -56,4 +58,4 @@ def design_bank(spacing: Spacing, bands: int, order: int, rate_hz: int) -> BankD
     delay = np.exp(-1j * centre)
     resonance = np.abs(pull / ((1 - delay) * (1 - decay * delay) + pull * delay))
     gain = pull / (resonance**order * np.abs(1 - delay))
-    return BankDesign(rate_hz, order, edges_hz, centre_hz, decay, pull, gain)
+    return BankDesign(rate_hz, order, edges_hz, centre_hz, pole_hz, decay, pull, gain)

@@ -11,7 +11,8 @@ from edge.dsp.gateway import Doubles, Floats, Ints, Struct, ffi, lib, pointer, r
 FORMANTS: int = lib.PT_FORMANTS
 MOMENTS = 1 + 2 * FORMANTS  # a row of `pt_moments`: frames, means, sums of squared deviations
 PEAK_FALL_DB_PER_S = 4.0
-FLAT_ABOVE_HZ = 4000.0
+EMPHASIS_HZ = (200.0, 2500.0)
+CEILING_HZ, FLAT_BELOW_HZ = 5000.0, 400.0  # of the outline
 
 
 def moments_pointer(moments: Doubles) -> Any:
@@ -22,12 +23,13 @@ def confidence_limits_hz(design: BankDesign) -> Doubles:
     """Eq. 19, or the band's width where Eq. 19 is narrower and would empty the pyknogram."""
     width_hz = np.diff(design.edges_hz)
     mean_hz = design.rate_hz / (2 * len(width_hz))
-    return np.asarray(np.maximum(design.rate_hz * 10 ** (np.log2(width_hz) - 9 * width_hz / mean_hz), width_hz))
+    derived_hz = design.rate_hz * 10 ** (np.log2(width_hz) - 9 * width_hz / mean_hz)
+    return np.asarray(np.max([derived_hz, width_hz, design.pole_hz], axis=0))
 
 
 def emphasis(design: BankDesign) -> Floats:
     """6 dB an octave, which undoes the voice's own slope so that F2 stands above the noise floor."""
-    return np.asarray(np.minimum(design.centre_hz / FLAT_ABOVE_HZ, 1) ** 2, np.float32)
+    return np.asarray((design.centre_hz.clip(*EMPHASIS_HZ) / EMPHASIS_HZ[1]) ** 2, np.float32)
 
 
 def _planes(estimates: Estimates, count: int) -> tuple[Any, ...]:
@@ -36,6 +38,13 @@ def _planes(estimates: Estimates, count: int) -> tuple[Any, ...]:
     if len(set(steps)) > 1 or estimates.energy.shape[1] > lib.PT_MAX_BANDS:
         raise ValueError("a kernel needs estimates that are laid out alike")
     return (*memory, steps[0])
+
+
+class Formants(NamedTuple):
+    """Frames by four: frequencies and their standard deviations, 0 where there are fewer peaks."""
+
+    hz: Floats
+    spread_hz: Floats
 
 
 class Pyknogram:
@@ -63,19 +72,31 @@ class Pyknogram:
         return out
 
 
-class Formants(NamedTuple):
-    """Frames by four: frequencies and their standard deviations, 0 where there are fewer peaks."""
 
-    hz: Floats
-    spread_hz: Floats
+class FormantPicker:
+    """Narrow bands resolve harmonics, each of which would be a peak. So peaks are sought in an all-pole outline."""
 
+    def __init__(self, design: BankDesign) -> None:
+        self._bands, ceiling_hz = len(design.centre_hz), min(CEILING_HZ, design.rate_hz / 2)
+        gaps = np.diff(design.edges_hz) / design.pole_hz
+        turns = np.arange(lib.PT_POLES + 1)[:, None] * np.linspace(0, np.pi, lib.PT_OUTLINE)
+        self._picker = Struct(
+            "pt_picker",
+            bands=self._bands,
+            fitted=int(np.searchsorted(design.centre_hz, ceiling_hz)),
+            ceiling_hz=ceiling_hz,
+            edges_hz=design.edges_hz.astype(np.float32),
+            weight=(np.minimum(gaps, 1) * (1 + (design.centre_hz / FLAT_BELOW_HZ) ** 2)).astype(np.float32),
+            steepness=((gaps > 1) / design.pole_hz**2).astype(np.float32),
+            cosines=np.cos(turns).astype(np.float32),
+        )
 
-def pick_formants(pyknogram: Floats, estimates: Estimates) -> Formants:
-    frames, bands = estimates.energy.shape
-    found = Formants(*np.empty((2, frames, FORMANTS), np.float32))
-    outputs = (pointer(table, frames, FORMANTS) for table in found)
-    lib.pt_formants(pointer(pyknogram, frames, bands), bands, *_planes(estimates, 2), frames, *outputs)
-    return found
+    def __call__(self, pyknogram: Floats, estimates: Estimates) -> Formants:
+        frames = len(estimates.energy)
+        found = Formants(*np.empty((2, frames, FORMANTS), np.float32))
+        outputs = (pointer(table, frames, FORMANTS) for table in found)
+        lib.pt_formants(self._picker.c, pointer(pyknogram, frames, self._bands), *_planes(estimates, 3), frames, *outputs)
+        return found
 
 
 class RuleSegmenter:

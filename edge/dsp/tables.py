@@ -39,7 +39,7 @@ class FormantTable:
 class VectorTable:
     """Clusters as rows of sums, the first `dimensions` of which are a direction."""
 
-    def __init__(self, capacity: int, dimensions: int, columns: int, join: float, meet: float) -> None:
+    def __init__(self, capacity: int, dimensions: int, columns: int, meet: float) -> None:
         if not 0 < dimensions <= min(columns, lib.PT_MAX_DIMENSIONS):
             raise ValueError("too many dimensions")
         self._dimensions, self._columns, lanes = dimensions, columns, padded(capacity)
@@ -54,7 +54,6 @@ class VectorTable:
             sums=self._sums,
             centres=self._centres,
             kinds=self.kinds,
-            join=join,
             meet=meet,
         )
 
@@ -85,12 +84,13 @@ class VectorTable:
         lib.pt_nearest(self._table.c, given, count, pointer(found, count), pointer(cosines, count))
         return found, cosines
 
-    def learn(self, rows: Doubles) -> tuple[Ints, int | None]:
-        """Add rows until one is near no cluster, or makes its cluster meet another.
+    def learn(self, rows: Doubles, join: float) -> tuple[Ints, int | None]:
+        """Add rows until one is within the cosine `join` of no cluster, or makes its cluster meet another.
 
         Returns the clusters of the rows that were added, and the cluster that the last of them met, if any.
         """
         count, table = len(rows), self._table.c
         found = np.empty(count, np.int32)
+        table.join = join
         added = lib.pt_learn(table, pointer(rows, count, self._columns), count, pointer(found, count))
         return found[:added], table.partner if table.partner >= 0 else None

@@ -35,7 +35,7 @@ class VoiceNetwork(nn.Module):
             wanted = targets[..., column]
             return functional.binary_cross_entropy_with_logits(out[..., head], wanted.nan_to_num(), ~wanted.isnan() * weight)
 
-        found = [3 * binary(CREAK_HEAD, CREAK, creak_weight[:, None] * (1 + 0.5 * (targets[..., CREAK] == 1)))]
+        found = [3 * binary(CREAK_HEAD, CREAK, creak_weight[:, None] * (1 + 1.0 * (targets[..., CREAK] == 1)))]
         if "voicing" in self.heads:
             found += [1.5 * binary(VOICING_HEAD, VOICED), 0.5 * binary(SONORANT_HEAD, SONORANT)]
         if "pitch" in self.heads:

@@ -120,8 +120,9 @@ def synthetic(voice, rng):
     voiced = ndimage.binary_closing((voice.targets[:, VOICED] == 1) | (voice.targets[:, CREAK] == 1), np.ones(4))
     knots = np.cumsum(rng.uniform(0.08, 0.5, frames))
     tune = ndimage.gaussian_filter1d(np.interp(time_s, knots, rng.normal(0, rng.uniform(0.01, 0.25), frames)), 2)
-    hz = np.exp(rng.uniform(np.log(52), np.log(680)) + tune).clip(49, 715)
-    creak = ndimage.gaussian_filter1d(rng.standard_normal(frames), 9) > rng.uniform(0.15, 0.5)
+    # Very low regular voices come often, as they are the ones most easily taken for creak.
+    hz = np.exp(rng.uniform(np.log(52), np.log(rng.choice([90, 680, 680, 680]))) + tune).clip(49, 715)
+    creak = ndimage.gaussian_filter1d(rng.standard_normal(frames), 9) > rng.uniform(0.05, 0.4)
     creak = ndimage.binary_opening(creak & voiced & (voice.targets[:, SONORANT] == 1), np.ones(6)) & (hz < 330)
     gain = np.repeat(ndimage.uniform_filter1d(voiced * 1.0, 2), FRAME_SAMPLES)
     pulses = np.resize(_glottal_source(rng, hz, creak), len(gain))
