@@ -9,13 +9,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from edge.errors import PhonotomeError as PhonotomeError
     from edge.jobs.align import align as align
+    from edge.jobs.consent import consent as consent
+    from edge.jobs.doctor import doctor as doctor
+    from edge.jobs.erase import erase as erase
     from edge.jobs.evaluate import evaluate as evaluate
+    from edge.jobs.export import export as export
+    from edge.jobs.import_files import import_files as import_files
     from edge.jobs.measure import measure as measure
     from edge.jobs.models import merge_models as merge_models
     from edge.jobs.models import name_cluster as name_cluster
     from edge.jobs.models import show_model as show_model
     from edge.jobs.phonemes import phonemes as phonemes
+    from edge.jobs.record import record as record
     from edge.jobs.segment import segment as segment
+    from edge.jobs.takes import takes as takes
     from edge.settings import load_settings as load_settings
 
 _HOMES = {
@@ -27,6 +34,13 @@ _HOMES = {
     "jobs.evaluate": ["evaluate"],
     "jobs.models": ["show_model", "name_cluster", "merge_models"],
     "jobs.phonemes": ["phonemes"],
+    "jobs.record": ["record"],
+    "jobs.import_files": ["import_files"],
+    "jobs.export": ["export"],
+    "jobs.takes": ["takes"],
+    "jobs.consent": ["consent"],
+    "jobs.erase": ["erase"],
+    "jobs.doctor": ["doctor"],
 }
 
 

@@ -18,6 +18,7 @@ from edge.phonology import ipa
 from edge.phonology.word import Word
 from edge.phonology.wordlist import read_wordlist
 from edge.pipeline import Reading
+from edge.recorder.project import Project, is_project
 
 MOST_CORRECTIONS = 5000
 
@@ -37,7 +38,7 @@ def load_language(name: str | None) -> Language:
         return Language()
     path = Path(name)
     # A folder that happens to share a code's name, as one of recordings may, is not meant unless it holds labels.
-    if path.is_file() or (path.is_dir() and (_bundled(name) is None or any(path.rglob("*.TextGrid")))):
+    if path.is_file() or (path.is_dir() and (_bundled(name) is None or is_project(path) or any(path.rglob("*.TextGrid")))):
         return _from_path(path)
     if (language := _bundled(name)) is None:
         raise PhonotomeError(f"“{name}” is no file, and no language that Phonotome knows: {', '.join(_known())}")
@@ -61,6 +62,11 @@ def _bundled(name: str) -> Language | None:
 
 
 def _from_path(path: Path) -> Language:
+    if is_project(path):
+        from edge.recorder.words import adapted
+
+        with Project(path) as project:
+            return adapted(Language(), project)
     if path.is_file() and (listed := _listed_phones(path)):
         return listed
     words = read_wordlist(path)

@@ -75,8 +75,9 @@ class Settings:
 def load_settings(path: Path | None = None, base: Settings | None = None) -> Settings:
     """The settings in a file, over `base`. With no path: those in the working folder's `phonotome.toml`, if any."""
     base = base or Settings()
-    if path is None and not (path := Path(FILE_NAME)).is_file():
+    if path is None and not Path(FILE_NAME).is_file():
         return base
+    path = path or Path(FILE_NAME)
     import tomli
 
     try:
@@ -118,7 +119,9 @@ def _suggestion(name: str, section: Any) -> str:
         if is_dataclass(item.type):
             known = {inner.name: f"“{inner.name}” under [{item.name}]" for inner in fields(item.type)} | known
     close = get_close_matches(name, known, 1)
-    return f"; did you mean {known[close[0]]}?" if close else f"; there are {', '.join(i.name for i in fields(section))}"
+    return (
+        f"; did you mean {known[close[0]]}?" if close else f"; there are {', '.join(i.name for i in fields(section))}"
+    )
 
 
 def _checked(name: str, value: Any, kind: Any) -> Any:

@@ -19,6 +19,7 @@ COMMANDS = {
     "record": "record from a microphone, with live analysis",
     "import": "add recordings and corrections to a project",
     "export": "copy a project out for Praat, ELAN and spreadsheets",
+    "takes": "list a project's takes, name their speakers, or keep them out of learning",
     "consent": "show or change a speaker's consent",
     "erase": "remove a take or a speaker",
     "sync": "exchange results with the team's hub",

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "wordlist",
         type=Path,
         metavar="WORDLIST",
-        help="a table with the columns gloss and form (TSV, CSV, xlsx, CLDF), a LIFT file, or a folder of TextGrids",
+        help="a table with the columns gloss and form (TSV, CSV, xlsx, CLDF), a LIFT file, TextGrids, or a project",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the results")
     for option, meaning in [("--join", "one segment each, such as mb,ai"), ("--split", "several segments, such as ts")]:
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", metavar="ID", help="the language to take from a CLDF table that has several")
     parser.add_argument("--tier", metavar="NAME", help="the phone tier of the TextGrids (default: phones)")
     parser.add_argument("--prompts", type=int, default=40, metavar="N", help="the most words to propose (default: 40)")
+    parser.add_argument("--guesses", action="store_true", help="of a project, take the machine's phones too")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -40,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
         language=args.language,
         tier=args.tier,
         prompts=args.prompts,
+        guesses=args.guesses,
     )
     lexicon = result.analysis.lexicon
     words = sum(map(len, lexicon.meanings))

@@ -14,6 +14,7 @@ from edge.phonology.report import write_report
 from edge.phonology.slips import Slip, find_slips
 from edge.phonology.word import Word
 from edge.phonology.wordlist import read_wordlist
+from edge.recorder.project import Project, is_project
 
 PAIRS, REPORT, PROMPTS = "pairs.tsv", "report.html", "prompts.tsv"
 
@@ -37,11 +38,13 @@ def phonemes(
     language: str | None = None,
     tier: str | None = None,
     prompts: int = 40,
+    guesses: bool = False,
 ) -> PhonemesResult:
     """Rank the pairs of sounds in a word list by the chance that they are allophones, and write the results.
 
-    `source` is a table, a LIFT file, a folder of TextGrids or a list of words. Each sequence in `join` is taken as
-    one segment, and each in `split` as several. `prompts` is the most words to propose for recording again.
+    `source` is a table, a LIFT file, a folder of TextGrids, a project or a list of words. Each sequence in `join` is
+    taken as one segment, and each in `split` as several. `prompts` is the most words to propose for recording again.
+    Of a project, only what a person typed or confirmed is taken, unless `guesses` is true.
     """
     folder = Path(output)
     if prompts < 0:
@@ -50,7 +53,8 @@ def phonemes(
         path = Path(source)
         if path.resolve() in [(folder / name).resolve() for name in (PAIRS, REPORT, PROMPTS)]:
             raise PhonotomeError(f"{path}: the results would overwrite this list; choose another output folder")
-        title, words = path.resolve().name, read_wordlist(path, language=language, tier=tier)
+        title = path.resolve().name
+        words = _recorded(path, guesses) if is_project(path) else read_wordlist(path, language=language, tier=tier)
     else:
         title, words = "word list", list(source)
     lexicon = build_lexicon(words, join=join, split=split)
@@ -69,6 +73,24 @@ def phonemes(
     except OSError as error:
         raise PhonotomeError(f"{folder}: cannot write the results: {error.strerror}") from error
     return PhonemesResult(analysis, slips, chosen, problems, sorted(clips.missing))
+
+
+def _recorded(folder: Path, guesses: bool) -> list[Word]:
+    from edge.recorder.learning import catch_up_if_free
+    from edge.recorder.tiers import Annotator
+    from edge.recorder.words import confirmed_words, words_in
+
+    with Project(folder) as project:
+        if guesses:
+            catch_up_if_free(project)
+            annotator = Annotator(project)
+            return [word for take in annotator.takes() for word in words_in(project, take, annotator.tiers(take))]
+        if not (words := confirmed_words(project)):
+            raise PhonotomeError(
+                f"{folder}: no form has been typed or confirmed yet. "
+                "--guesses takes the machine's phones too, which may invent minimal pairs"
+            )
+        return words
 
 
 def _cells(pair: Pair) -> list[object]:

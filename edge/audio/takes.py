@@ -1,0 +1,109 @@
+"""Takes on disk: plain WAVs that grow, and that a power cut leaves readable."""
+
+import os
+import struct
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.atomic import sync_folder
+
+LARGEST_BYTES = 2**31 - 2**24  # Some programs read a WAV's sizes as signed.
+HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
+PAGE_BYTES = 4096
+PROMISE_S = 10
+
+
+class Format(NamedTuple):
+    """Signed little-endian samples, interleaved."""
+
+    rate_hz: int
+    channels: int
+    sample_bytes: int
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.channels * self.sample_bytes
+
+    @property
+    def bytes_per_s(self) -> int:
+        return self.rate_hz * self.frame_bytes
+
+    def header(self, data_bytes: int) -> bytes:
+        shape = (1, self.channels, self.rate_hz, self.bytes_per_s, self.frame_bytes, 8 * self.sample_bytes)
+        size = HEADER.size - 8 + data_bytes + data_bytes % 2
+        return HEADER.pack(b"RIFF", size, b"WAVE", b"fmt ", 16, *shape, b"data", data_bytes)
+
+    def decode(self, data: bytes) -> NDArray[np.float32]:
+        """Samples by channels, to the bit as they are read back from the file."""
+        if self.sample_bytes == 3:
+            # Each sample is read with the byte before it, which is then masked.
+            whole = np.ndarray(len(data) // 3, "<i4", b"\0" + data, strides=3) & np.int32(-256)
+        else:
+            whole = np.frombuffer(data, f"<i{self.sample_bytes}")
+        samples: NDArray[np.float32] = whole.astype(np.float32)
+        samples *= np.float32(2.0 ** (1 - 8 * whole.itemsize))
+        return samples.reshape(-1, self.channels)
+
+
+class TakeFile:
+    """A take that is being written.
+
+    Until it is closed, its header promises a few seconds more than there are. So other programs see all that a
+    power cut leaves, and the card is spared a write of the header with each write of sound.
+    """
+
+    def __init__(self, path: Path, format: Format) -> None:
+        self.path, self.format = path, format
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+        self._waiting = bytearray(format.header(0))
+        self._written, self._promised = 0, 0
+
+    def add(self, data: bytes) -> None:
+        self._waiting += data
+
+    def save(self) -> None:
+        """Put what was added beyond the reach of a power cut, but for less than a tenth of a second."""
+        size = self._written + len(self._waiting)
+        ragged = size % PAGE_BYTES  # A page that is partly filled would be written twice.
+        first = not self._written
+        self._write(len(self._waiting) - (ragged if 10 * ragged < self.format.bytes_per_s and size > ragged else 0))
+        if size > self._promised:
+            frames = size // self.format.frame_bytes + PROMISE_S * self.format.rate_hz
+            self._promised = frames * self.format.frame_bytes
+            os.pwrite(self._descriptor, self.format.header(self._promised), 0)
+        os.fdatasync(self._descriptor)
+        if first:
+            sync_folder(self.path.parent)
+
+    def close(self) -> int:
+        """The frames in the file. On a full disk, that is as many as fitted."""
+        with suppress(OSError):
+            self._write(len(self._waiting))
+        os.close(self._descriptor)
+        return finish(self.path)[1]
+
+    def _write(self, count: int) -> None:
+        while count > 0:
+            done = os.write(self._descriptor, self._waiting[:count])
+            del self._waiting[:done]
+            self._written, count = self._written + done, count - done
+
+
+def finish(path: Path) -> tuple[Format, int]:
+    """Make the header of a `TakeFile` tell the truth. Gives the format, and the frames: 0 if it has no header."""
+    with path.open("r+b", buffering=0) as file:
+        fields = HEADER.unpack(file.read(HEADER.size).ljust(HEADER.size, b"\0"))
+        format, size = Format(fields[7], fields[6], fields[10] // 8), os.fstat(file.fileno()).st_size
+        if fields[11] != b"data" or size < HEADER.size or not all(format):
+            return format, 0
+        frames = (size - HEADER.size) // format.frame_bytes
+        data_bytes = frames * format.frame_bytes
+        file.truncate(HEADER.size + data_bytes + data_bytes % 2)
+        os.pwrite(file.fileno(), format.header(data_bytes), 0)
+        os.fsync(file.fileno())
+    sync_folder(path.parent)
+    return format, frames

@@ -1,0 +1,96 @@
+"""People's names for sounds, laid over a model. The model is learnt without them, so they outlive any rebuilding."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.analysis.findings import Findings
+from edge.clusters.phonotype import Model, from_bytes, to_bytes
+from edge.clusters.vector_model import FRAMES, LONGEST_NAME, MOST_CLUSTERS, SEGMENTS, Cluster, VectorModel
+from edge.dsp.gateway import Floats
+
+BETWEEN_RIVALS = " | "
+
+
+class Naming(NamedTuple):
+    id: str
+    name: str
+    author: str
+    vectors: Floats
+    """Of the tokens that the name is anchored to."""
+
+
+def vectors_at(found: Findings, times_s: Sequence[float]) -> Floats:
+    """The vectors of the segments that these times fall in."""
+    times = np.asarray(times_s, float)
+    places = np.searchsorted(found.segments["end_s"], times, "right")
+    inside = places < len(found.segments)
+    places = places[inside]
+    return found.vectors[places[found.segments["start_s"][places] <= times[inside]]]
+
+
+def copy_of(model: Model) -> Model:
+    return from_bytes(to_bytes(model))
+
+
+def apply_names(model: Model, namings: Sequence[Naming]) -> dict[str, int]:
+    """Name the cluster that is nearest to each naming's tokens, and give each naming's cluster id.
+
+    A cluster with several names is split between their tokens. But where different people gave different names to
+    what is one sound, it bears them all, until someone chooses.
+    """
+    namings = sorted((naming for naming in namings if naming.name and len(naming.vectors)), key=lambda n: n.id)
+    if not isinstance(model, VectorModel) or not len(model) or not namings:
+        return {}
+    centres = np.array([_unit(naming.vectors.sum(axis=0)) for naming in namings], np.float32)
+    claims: dict[int, list[list[int]]] = {}
+    for index, place in enumerate(model.nearest(centres)[0].tolist()):
+        groups, naming = claims.setdefault(place, []), namings[index]
+        for group in groups:
+            rival = all(namings[other].author != naming.author for other in group)
+            alike = centres[group[0]] @ centres[index] >= model.space.join
+            if (rival and alike) or any(namings[other].name == naming.name for other in group):
+                group.append(index)
+                break
+        else:
+            groups.append([index])
+    ids: dict[str, int] = {}
+    for place, groups in sorted(claims.items()):
+        if len(model) + len(groups) > 2 * MOST_CLUSTERS:
+            groups = [[index for group in groups for index in group]]
+        weights = [sum(len(namings[index].vectors) for index in group) for group in groups]
+        parts = _split(model, place, [_unit(centres[group].sum(axis=0)) for group in groups], weights)
+        for group, cluster_id in zip(groups, parts, strict=True):
+            model.name(cluster_id, BETWEEN_RIVALS.join(sorted({namings[i].name for i in group}))[:LONGEST_NAME])
+            ids |= {namings[index].id: cluster_id for index in group}
+    return ids
+
+
+def _unit(vector: Floats) -> Floats:
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-9), np.float32)
+
+
+def _split(model: VectorModel, place: int, centres: list[Floats], weights: list[int]) -> list[int]:
+    """Share a cluster's sums between parts that lie at these centres. The first part keeps its id."""
+    ids, whole, dimensions = [model.clusters[place].id], model.sums[place].copy(), model.space.dimensions
+    if len(centres) > 1:
+        for part, (centre, weight) in enumerate(zip(centres, weights, strict=True)):
+            sums = whole * max(weight / sum(weights), 1.001 / whole[[SEGMENTS, FRAMES]].min())
+            sums[:dimensions] = centre * np.linalg.norm(sums[:dimensions])
+            if part:
+                ids.append(model.next_id)
+                model.add(Cluster(model.next_id), sums)
+            else:
+                model.put(place, sums)
+    return ids
+
+
+def extend(model: Model, other: Model) -> None:
+    """Add those of `other`'s clusters that are like none of `model`'s."""
+    if isinstance(model, VectorModel) and isinstance(other, VectorModel):
+        places, cosines = model.nearest(np.ascontiguousarray(other.centres))
+        for place in ((places < 0) | (cosines < model.space.join)).nonzero()[0][: max(0, 150 - len(model))]:
+            model.add(Cluster(model.next_id, examples=other.clusters[place].examples), other.sums[place])
+    elif not len(model):
+        model.absorb(other)  # type: ignore[arg-type]

@@ -1,0 +1,23 @@
+"""Show or change what speakers allow."""
+
+from edge.audio.finding import PathLike
+from edge.errors import PhonotomeError
+from edge.recorder.consent import NONE, Speaker, find_speaker, level_of, list_speakers, set_consent
+from edge.recorder.project import Project
+
+
+def consent(project: PathLike, speaker: str | None = None, level: str | None = None) -> list[Speaker]:
+    """Every speaker, or the one who is named, after setting their consent to `level`: none, results or audio.
+
+    A grant adds a speaker who is new. A withdrawal refuses an unknown name, so that a misspelling cannot void it.
+    """
+    with Project(project) as opened:
+        if speaker is None:
+            if level is not None:
+                raise PhonotomeError("say whose consent to change")
+            return list_speakers(opened)
+        if level is not None:
+            if level_of(level) == NONE:
+                find_speaker(opened, speaker)
+            set_consent(opened, speaker, level)
+        return [find_speaker(opened, speaker)]

@@ -1,0 +1,34 @@
+"""Remove takes or a speaker."""
+
+from collections.abc import Callable, Sequence
+
+from edge.audio.finding import PathLike
+from edge.errors import PhonotomeError
+from edge.recorder.consent import find_speaker
+from edge.recorder.erasing import erase_takes, takes_of
+from edge.recorder.project import Project
+from edge.recorder.repair import repair
+from edge.recorder.takes import Take, find_take
+
+
+def erase(
+    project: PathLike,
+    *,
+    takes: Sequence[str] = (),
+    speaker: str | None = None,
+    confirm: Callable[[list[Take]], bool],
+) -> list[Take]:
+    """Remove takes, or a speaker with every take that they are heard in, if `confirm` agrees to that list.
+
+    The model is learnt again without them, and the next sync takes them out of the hub.
+    """
+    if bool(takes) == (speaker is not None):
+        raise PhonotomeError("say what to erase: --take or --speaker")
+    with Project(project) as opened, opened.writing():
+        repair(opened)
+        named = {take.id: take for take in (find_take(opened, name) for name in takes)}
+        doomed = list(named.values()) if speaker is None else takes_of(opened, find_speaker(opened, speaker).name)
+        if not confirm(doomed):
+            raise PhonotomeError("nothing was erased; answer yes, or pass --yes")
+        erase_takes(opened, doomed, speaker)
+    return doomed

@@ -1,0 +1,115 @@
+"""One recording, from opening the microphone until its takes are analysed."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge.audio.finding import PathLike
+from edge.errors import PhonotomeError
+from edge.recorder.consent import checked_names, level_of, set_consent
+from edge.recorder.feed import News
+from edge.recorder.project import Project
+from edge.recorder.recorder import Recorder, State
+from edge.recorder.stored import recipe_of
+from edge.recorder.takes import Take, list_takes
+from edge.recorder.tiers import given_language
+from edge.recorder.timing import TimingLog, plot_timings
+
+TICK_S = 0.2
+
+Watch = Callable[[State, News, list[str]], None]
+"""Is given the state, the new phones and the new notices, as soon as there are phones and five times a second."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    takes: list[Take]
+    errors: list[str]
+
+
+def record(
+    project: PathLike,
+    *,
+    device: str | None = None,
+    seconds: float | None = None,
+    speakers: Sequence[str] = (),
+    consent: str | None = None,
+    gloss: str = "",
+    rate_hz: int | None = None,
+    channels: int | None = None,
+    format: str | None = None,
+    gain: int | None = None,
+    method: str | None = None,
+    language: str | None = None,
+    exactness: int | None = None,
+    timings: PathLike | None = None,
+    settings_file: PathLike | None = None,
+    watch: Watch | None = None,
+    stop: threading.Event | None = None,
+    hurry: threading.Event | None = None,
+) -> Recording:
+    """Record into a project, which is made if need be, for `seconds` or until `stop` is set.
+
+    It then waits for the takes to be analysed, unless `hurry` is set. `timings` names a TSV to write, with a plot.
+    """
+    options = {
+        "record": {"device": device, "rate_hz": rate_hz, "channels": channels, "format": format, "gain": gain},
+        "analysis": {"method": method, "language": language, "exactness": exactness},
+    }
+    names, stop, hurry = checked_names(speakers), stop or threading.Event(), hurry or threading.Event()
+    if consent is not None and level_of(consent) and not names:
+        raise PhonotomeError("consent is a speaker's: name them with --speaker")
+    with ExitStack() as stack:
+        opened = stack.enter_context(Project(project, create=True))
+        stack.enter_context(opened.writing())
+        with opened.db.change():
+            settings = opened.configure(options, Path(settings_file) if settings_file else None)
+            if language:
+                given_language(recipe_of(opened))
+            for name in names if consent is not None else ():
+                set_consent(opened, name, consent or "")
+        log = stack.enter_context(closing(TimingLog(Path(timings)))) if timings else None
+        with Recorder(opened, settings, timing=log) as recorder:
+            before = opened.db.value("SELECT max(number) FROM takes") or 0
+            tick = _ticker(recorder, watch)
+            tick(0)
+            recorder.start(names, gloss=gloss, seconds=seconds)
+            recorder.listen(insist=True)
+            errors = _follow(recorder, tick, stop, seconds)
+            recorder.stop()
+            while not recorder.wait_until_analysed(TICK_S) and not hurry.is_set():
+                tick(0)
+            tick(0)
+        takes = list_takes(opened, "number > ?", before)
+    if log and takes:
+        plot_timings(log.path, log.path.with_name(f"{log.path.stem}.png"))
+    errors += [recorder.failure] if recorder.failure else [] if takes or errors else ["no sound was recorded"]
+    return Recording(takes, errors + recorder.problems)
+
+
+def _ticker(recorder: Recorder, watch: Watch | None) -> Callable[[float], State]:
+    serial = told = 0
+
+    def tick(wait_s: float) -> State:
+        nonlocal serial, told
+        news = recorder.feed.since(serial, wait_s)
+        notices = [notice for notice in recorder.notices.copy() if notice[0] > told]
+        serial, told, state = news.serial, notices[-1][0] if notices else told, recorder.state()
+        if watch:
+            watch(state, news, [text for _, text in notices])
+        return state
+
+    return tick
+
+
+def _follow(
+    recorder: Recorder, tick: Callable[[float], State], stop: threading.Event, seconds: float | None
+) -> list[str]:
+    began = time.monotonic()
+    while not stop.is_set() and (state := tick(TICK_S)).recording:
+        if seconds and "microphone" in state.warnings and time.monotonic() - began > seconds:
+            return [f"the microphone was lost before {seconds:g} s were recorded"]
+    return []

@@ -1,0 +1,1 @@
+"""The live loop, exactness, and the project folder."""

@@ -1,0 +1,89 @@
+"""The thread that reads the microphone, and finds it again after it was unplugged."""
+
+import threading
+import time
+from dataclasses import replace
+from typing import Protocol
+
+from edge.audio.alsa import PERIOD_S, Microphone, find_device
+from edge.errors import PhonotomeError
+from edge.settings import RecordSettings
+
+RETRY_S = 0.5
+
+
+class Listener(Protocol):
+    """Called on the capture thread, so it must never wait for the disk or for analysis."""
+
+    def connected(self, microphone: Microphone) -> None: ...
+
+    def heard(self, data: bytes, lost_s: float | None) -> None:
+        """`lost_s` estimates what an overrun dropped before this sound."""
+
+    def lost(self, reason: str) -> None: ...
+
+
+class Capture:
+    def __init__(self, settings: RecordSettings, listener: Listener) -> None:
+        self.settings, self._listener = settings, listener
+        self.microphone: Microphone | None = None
+        self.heard_at = time.monotonic()
+        self._found: dict[str | None, str] = {}
+        self._closing, self._reopening = threading.Event(), False
+        # A read from a broken device may never return.
+        self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
+
+    def open(self) -> None:
+        """Raises `PhonotomeError`. The card that a name once meant is the one that is waited for."""
+        wanted, name = self.settings, self.settings.device
+        device = self._found.get(name) or find_device(name)
+        microphone = Microphone(device, wanted.rate_hz, wanted.channels, wanted.format, wanted.gain)
+        if device != "default":
+            self._found[name] = device
+        if self.settings.gain is None:  # so that the gain it has now comes back with it
+            self.settings = replace(self.settings, gain=microphone.gain)
+        self.microphone, self.heard_at = microphone, time.monotonic()
+        self._listener.connected(microphone)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def change(self, settings: RecordSettings) -> None:
+        """A new gain holds at once. Anything else opens the microphone again."""
+        before, self.settings = self.settings, settings
+        if replace(before, gain=settings.gain) != settings:
+            self._found, self._reopening = {}, True
+        elif microphone := self.microphone:
+            microphone.set_gain(settings.gain)
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join(4 * PERIOD_S)
+        elif self.microphone:
+            self.microphone.close()
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self._reopening = False
+                if not self.microphone:
+                    self.open()
+                self._read()
+            except PhonotomeError as error:
+                self._listener.lost(str(error))
+                self._closing.wait(RETRY_S)
+
+    def _read(self) -> None:
+        microphone, overrun = self.microphone, False
+        try:
+            while microphone and not (self._closing.is_set() or self._reopening):
+                if data := microphone.read():
+                    before, self.heard_at = self.heard_at, time.monotonic()
+                    lost_s = self.heard_at - before - len(data) / microphone.format.bytes_per_s
+                    self._listener.heard(data, max(lost_s, 0) if overrun else None)
+                overrun = data is None or (overrun and not data)
+        finally:
+            self.microphone = None
+            if microphone:
+                microphone.close()

@@ -1,0 +1,38 @@
+"""Removing takes and speakers for good."""
+
+from collections.abc import Sequence
+
+from edge.atomic import sync_folder
+from edge.errors import PhonotomeError
+from edge.recorder.consent import ERASED, NONE, withdraw, withdraw_take
+from edge.recorder.ids import speaker_id
+from edge.recorder.learning import learn
+from edge.recorder.project import MODEL, TAKES, Project
+from edge.recorder.takes import Take, list_takes, path_of
+
+
+def takes_of(project: Project, speaker: str) -> list[Take]:
+    return list_takes(project, "takes.id IN (SELECT take FROM voices WHERE speaker = ?)", speaker_id(speaker))
+
+
+def erase_takes(project: Project, takes: Sequence[Take], speaker: str | None = None) -> None:
+    """Remove their sound and all that came of it, and the speaker if one is named. Needs the writer's lock."""
+    if any(take.frames is None for take in takes):
+        raise PhonotomeError("stop recording before erasing the take that is under way")
+    db = project.db
+    with project.learning:
+        with db.change():
+            for take in takes:
+                withdraw_take(project, take, ERASED)
+                db.run("DELETE FROM takes WHERE id = ?", take.id)
+                db.put("last erased", max(take.number, db.get("last erased", 0)))
+            if speaker is not None:
+                withdraw(project, speaker_id(speaker), NONE)
+                db.run("DELETE FROM speakers WHERE id = ?", speaker_id(speaker))
+            db.run("DELETE FROM namings WHERE id NOT IN (SELECT naming FROM anchors)")
+            db.run("DELETE FROM state WHERE key IN ('model', 'learnt')")
+        # After a power cut here, `repair` finishes the job.
+        for path in [*(path_of(project, take) for take in takes), project.folder / MODEL]:
+            path.unlink(missing_ok=True)
+        sync_folder(project.folder / TAKES)
+        learn(project)

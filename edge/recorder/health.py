@@ -1,0 +1,61 @@
+"""The card's free space, the power supply, and the microphone's level."""
+
+import math
+import os
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.audio.takes import Format
+
+SENSORS = Path("/sys/class/hwmon")
+RESERVE_BYTES = 32 << 20  # kept free, so that the database and the model can still be written
+FINDINGS_BYTES_PER_S = 12_000
+FULL_SCALE = 1 - 2**-14
+DEAD_SWING = 2**-16  # less than one step of 16-bit sound: no live microphone is so quiet
+DEAD_AFTER_S, CLIP_SHOWN_S = 2, 3
+QUIETEST_DB = -120.0
+
+
+def seconds_left(folder: Path, format: Format) -> float:
+    """Of recording, before the disk is full."""
+    disk = os.statvfs(folder)
+    reserve = max(1 << 20, min(RESERVE_BYTES, disk.f_blocks * disk.f_frsize // 20))
+    return max(0, disk.f_bavail * disk.f_frsize - reserve) / (format.bytes_per_s + FINDINGS_BYTES_PER_S)
+
+
+def under_voltage() -> bool:
+    """From the Raspberry Pi's firmware, through the kernel's raspberrypi-hwmon driver."""
+    alarms = SENSORS.glob("*/in0_lcrit_alarm")
+    return any(a.with_name("name").read_text().strip() == "rpi_volt" and a.read_text().strip() == "1" for a in alarms)
+
+
+class Meter:
+    """Times are seconds of sound."""
+
+    def __init__(self) -> None:
+        self._peaks: deque[float] = deque([0.0], 4)
+        self._since_clip_s, self._flat_s = math.inf, 0.0
+
+    def hear(self, samples: NDArray[np.float32], seconds: float) -> int:
+        """Gives the number of samples at full scale."""
+        low, high = float(samples.min()), float(samples.max())
+        peak = max(high, -low)
+        self._peaks.append(peak)
+        self._flat_s = self._flat_s + seconds if high - low < DEAD_SWING else 0
+        self._since_clip_s = 0 if peak >= FULL_SCALE else self._since_clip_s + seconds
+        return int((np.abs(samples) >= FULL_SCALE).sum()) if peak >= FULL_SCALE else 0
+
+    @property
+    def peak_db(self) -> float:
+        return 20 * math.log10(max(*tuple(self._peaks), 10 ** (QUIETEST_DB / 20)))
+
+    @property
+    def clipping(self) -> bool:
+        return self._since_clip_s < CLIP_SHOWN_S
+
+    @property
+    def dead(self) -> bool:
+        return self._flat_s >= DEAD_AFTER_S

@@ -1,0 +1,165 @@
+"""The thread that analyses sound as it comes, as exactly as time allows."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.analysis.findings import Findings
+from edge.analysis.language import Language
+from edge.audio.alsa import PERIOD_S
+from edge.audio.files import Block
+from edge.audio.mono import Mono
+from edge.clusters.naming import copy_of
+from edge.clusters.phonotype import Model
+from edge.labeller import Labeller
+from edge.pipeline import FULL, plan_for
+from edge.recorder.exactness import DEFERRED, Governor
+from edge.recorder.feed import Feed, LivePhone, Picture
+from edge.recorder.ledger import Ledger, OpenTake
+from edge.recorder.project import Project
+from edge.recorder.stored import Keeper, Recipe
+
+MOST_QUEUED_S = 20
+LONGEST_BLOCK_S = 0.5
+
+
+class Knowledge(NamedTuple):
+    """What live labels are made with."""
+
+    recipe: Recipe
+    model: Model
+    language: Language
+
+
+class _Period(NamedTuple):
+    take: OpenTake
+    first_frame: int
+    samples: Block | None  # None ends the take
+    captured: float
+
+
+class _Pass:
+    """Analysis at one level, from some frame of a take on. Only one at full exactness from its start is kept."""
+
+    def __init__(self, take: OpenTake, frame: int, known: Knowledge, governor: Governor, *, pyknogram: bool) -> None:
+        self.take, self.frame, self.level, self._lap = take, frame, governor.level, governor.lap
+        plan = replace(plan_for(known.recipe.settings, self.level), pyknogram=pyknogram)
+        self._analyser, self._start_s = plan.analyser(governor.lap), frame / take.format.rate_hz
+        rate_hz, channels, _ = take.format
+        self._mono = Mono(rate_hz, channels, self._analyser.rate_hz, known.recipe.channel(channels))
+        self._model = plan.new_model()
+        if self._model.identity == known.model.identity:
+            self._model = copy_of(known.model)
+        self._tiers = tuple(tier for tier in plan.tiers if tier in ("clusters", "phones"))
+        self._language = known.language
+        self.keeper: Keeper | None = None
+
+    def push(self, block: Block, feed: Feed, *, last: bool) -> None:
+        samples = self._mono.push(block, last=last)
+        self._lap("resample")
+        found = self._analyser.push(samples, last=last)
+        self.frame += len(block)
+        reached_s, picture = self.frame / self.take.format.rate_hz, None
+        if found.pyknogram is not None and len(found.pyknogram):
+            picture = Picture(self.take.number, reached_s, found.pyknogram)
+        onset_s = None if last or found.open_s is None else self._start_s + found.open_s
+        feed.put(self._phones(found) if len(found.segments) else [], picture, onset_s)
+        if self.keeper:
+            self.keeper.add(found._replace(pyknogram=None), reached_s)
+        self._lap("labels")
+
+    def _phones(self, found: Findings) -> list[LivePhone]:
+        self._model.learn(found)
+        segments = Labeller(self._tiers, self._model, self._language).push(found, last=True).segments
+        number, offset_s = self.take.number, self._start_s
+        return [LivePhone(number, offset_s + s.start_s, offset_s + s.end_s, s.cluster, s.phone) for s in segments]
+
+
+class LiveAnalysis:
+    def __init__(
+        self,
+        project: Project,
+        ledger: Ledger,
+        governor: Governor,
+        knowledge: Callable[[], Knowledge],
+        warn: Callable[[str], None],
+        *,
+        pyknogram: bool,
+    ) -> None:
+        self._project, self._ledger, self._governor = project, ledger, governor
+        self._knowledge, self._warn, self._pyknogram = knowledge, warn, pyknogram
+        self.feed = Feed()
+        self._queue: deque[_Period] = deque()
+        self._wake, self._closing = threading.Event(), False
+        self._pass: _Pass | None = None
+        self._reached = 0  # the frame of the present take that should come next
+        self._thread = threading.Thread(target=self._run, name="analysis", daemon=True)
+        self._thread.start()
+
+    def put(self, take: OpenTake, samples: Block | None) -> None:
+        """The take's next samples, or None at its end. Sound that finds the queue full is left for later."""
+        if samples is None or len(self._queue) < MOST_QUEUED_S / PERIOD_S:
+            self._queue.append(_Period(take, take.frames, samples, time.monotonic()))
+            self._wake.set()
+
+    def close(self, wait_s: float) -> None:
+        self._closing = True
+        self._wake.set()
+        self._thread.join(wait_s)
+
+    def _run(self) -> None:
+        while not self._closing or self._queue:
+            if not self._queue:
+                self._wake.wait()
+                self._wake.clear()
+                continue
+            first, block = self._next_block()
+            take, last = first.take, first.samples is None
+            self._governor.begin(first.captured)
+            if first.first_frame != self._reached:
+                take.note_level(self._reached / take.format.rate_hz, DEFERRED)
+            try:
+                self._analyse(first, block)
+            except Exception as error:  # Whatever goes wrong here, the sound is stored and can be analysed later.
+                self._pass = None
+                self._governor.fall(DEFERRED)
+                self._warn(f"Analysis failed, and recording goes on: {error!r}")
+            at_s, self._reached = first.first_frame / take.format.rate_hz, 0 if last else first.first_frame + len(block)
+            if last:
+                self._ledger.analysed(take, self._pass.keeper if self._pass else None)
+                self._pass = None
+            else:
+                take.note_level(at_s, self._governor.level)
+                self._governor.end(at_s, len(block) / take.format.rate_hz)
+
+    def _next_block(self) -> tuple[_Period, Block]:
+        """Periods that have piled up are cheaper together."""
+        first = self._queue.popleft()
+        if first.samples is None:
+            return first, np.empty((0, first.take.format.channels), np.float32)
+        parts, count = [first.samples], len(first.samples)
+        while self._queue and count < LONGEST_BLOCK_S * first.take.format.rate_hz:
+            if (following := self._queue[0]).samples is None or following.first_frame != first.first_frame + count:
+                break
+            parts.append(following.samples)
+            count += len(following.samples)
+            self._queue.popleft()
+        return first, parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _analyse(self, first: _Period, block: Block) -> None:
+        level, last = self._governor.level, first.samples is None
+        if self._pass and (self._pass.frame != first.first_frame or (self._pass.level != level and not last)):
+            self._pass = None
+        if not self._pass and level != DEFERRED and not last:
+            known = self._knowledge()
+            self._pass = _Pass(first.take, first.first_frame, known, self._governor, pyknogram=self._pyknogram)
+            if level == FULL and not first.first_frame:
+                self._pass.keeper = Keeper(self._project, first.take.id, known.recipe.key, self._ledger.submit)
+            self._governor.lap("labels")
+        if self._pass:
+            self._pass.push(block, self.feed, last=last)

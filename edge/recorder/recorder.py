@@ -1,0 +1,300 @@
+"""The recorder as a service: it listens from when it is opened, and takes start and stop on request."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from edge.audio.alsa import PERIOD_S, Microphone
+from edge.audio.files import Block
+from edge.audio.takes import LARGEST_BYTES, Format
+from edge.errors import PhonotomeError, require
+from edge.recorder.background import Background
+from edge.recorder.capture import Capture
+from edge.recorder.clock import Clock
+from edge.recorder.consent import checked_names
+from edge.recorder.disk import DiskWriter
+from edge.recorder.exactness import Governor, Timing
+from edge.recorder.health import DEAD_AFTER_S, Meter, seconds_left, under_voltage
+from edge.recorder.ids import random_id
+from edge.recorder.ledger import Ledger, OpenTake
+from edge.recorder.live import LiveAnalysis
+from edge.recorder.project import TAKES, Project
+from edge.recorder.repair import repair
+from edge.recorder.takes import LONGEST_TEXT, Take, list_takes
+from edge.settings import Settings, changed
+
+LEAD_IN_S = 0.5  # kept from before a take is asked for, since people press the button late
+ENTER_EVERY_S = 20  # the least time between two writes of an open take's gaps
+ANALYSIS_GRACE_S = 5
+
+
+class State(NamedTuple):
+    recording: bool
+    """True also while a take waits for the microphone."""
+    take: int | None
+    """Its number."""
+    seconds: float
+    device: str | None
+    format: Format | None
+    gain: int | None
+    peak_db: float
+    exactness: int
+    minutes_left: float
+    catching_up: bool
+    warnings: dict[str, str]
+    """Those that hold now, by kind: microphone, dead, clipping, voltage, disk."""
+
+
+@dataclass
+class _Request:
+    speakers: list[str]
+    columns: dict[str, Any]
+    left_s: float
+
+
+class Recorder:
+    """Use it in a `with` block, and call `listen`. Any thread may call any method."""
+
+    def __init__(
+        self, project: Project, settings: Settings, *, pyknogram: bool = False, timing: Timing | None = None
+    ) -> None:
+        self.project, self.settings, self._pyknogram = project, settings, pyknogram
+        self.notices: deque[tuple[int, str]] = deque(maxlen=100)
+        """What happened that a person should know, numbered from 1."""
+        self.failure: str | None = None
+        """Why the last recording ended by itself, if it was cut short."""
+        self._governor, self._meter = Governor(settings.analysis.exactness, timing), Meter()
+        self._lock, self._stack = threading.Condition(), ExitStack()
+        self._request: _Request | None = None
+        self._take: OpenTake | None = None
+        self._last: OpenTake | None = None
+        self._microphone: Microphone | None = None
+        self._absence = "no microphone is open"
+        self._lead_in: deque[tuple[bytes, Block, int]] = deque(maxlen=round(LEAD_IN_S / PERIOD_S))
+        self._gaps_entered_s = self._checked = -math.inf
+        self._left_s, self._voltage_low = 0.0, False
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            stack.enter_context(self.project.writing())
+            for message in repair(self.project):
+                self._notify(message)
+            self.clock = Clock(self.project)
+            stack.callback(self._settle_dates)
+            self._ledger = Ledger(self.project, self._notify, self.refresh)
+            stack.callback(self._ledger.close)
+            self._background = Background(self.project, self._ledger.unsettled, self._has_time, self._notify)
+            stack.callback(self._background.close, ANALYSIS_GRACE_S)
+            with suppress(Exception):  # Analysis reports it, and recording does not depend on it.
+                self._background.knowledge()
+            parts = (self.project, self._ledger, self._governor, self._background.knowledge, self._notify)
+            self._live = LiveAnalysis(*parts, pyknogram=self._pyknogram)
+            stack.callback(self._live.close, ANALYSIS_GRACE_S)
+            self.feed = self._live.feed
+            self._disk = DiskWriter(self.project.folder / TAKES, self._ledger, self._disk_failed)
+            stack.callback(self._disk.close)
+            self._capture = Capture(self.settings.record, self)
+            stack.callback(self._capture.close)
+            stack.callback(self.stop)
+            self._background.start()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    def listen(self, *, insist: bool = False) -> None:
+        """Open the microphone, and keep trying while there is none. `insist` raises if there is none now."""
+        if insist:
+            self._capture.open()
+        self._capture.start()
+
+    def start(
+        self, speakers: Sequence[str] = (), *, prompt: int | None = None, gloss: str = "", seconds: float | None = None
+    ) -> None:
+        """Begin a take. One that is under way ends, with no gap between them."""
+        require("seconds", seconds, 0.001, 10**7)
+        require("the length of a gloss", len(gloss), 0, LONGEST_TEXT)
+        request = _Request(checked_names(speakers), {"prompt": prompt, "gloss": gloss}, seconds or math.inf)
+        if seconds_left(self.project.folder, self._format) < 2:
+            raise PhonotomeError("the disk is full; copy the project elsewhere, or free some space")
+        with self._lock:
+            self._end("stopped")
+            self._request, self._last, self.failure = request, None, None
+
+    def stop(self) -> Take | None:
+        """End the take, wait until it is whole on disk, and give it."""
+        with self._lock:
+            if self._take:  # for the sound that the card holds
+                self._lock.wait(3 * PERIOD_S)
+            self._end("stopped")
+            self._request, last = None, self._last
+        if not last:
+            return None
+        last.closed.wait()
+        return next(iter(list_takes(self.project, "takes.id = ?", last.id)), None)
+
+    def adjust(self, **values: Any) -> None:
+        """Change and remember settings of [record], such as `gain` or `device`."""
+        settings = changed(self._capture.settings, values)
+        if self._request and values.keys() - {"gain"}:
+            raise PhonotomeError("stop recording before changing the microphone")
+        self._capture.change(settings)
+        self.project.remember("record", values)
+
+    def refresh(self) -> None:
+        """Catch up and learn in the background: call it after importing, naming, correcting, erasing or syncing."""
+        self._background.wake()
+
+    def wait_until_analysed(self, timeout_s: float) -> bool:
+        """Whether every closed take has been analysed and learnt, or has failed, within this time."""
+        deadline, current = time.monotonic() + timeout_s, self._take
+        while self._ledger.unsettled - {current and current.id}:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.005)
+        return self._background.wait(max(0, deadline - time.monotonic()))
+
+    @property
+    def problems(self) -> list[str]:
+        """Why takes could not be analysed."""
+        return self._background.problems
+
+    def state(self) -> State:
+        now, take, microphone, warnings = time.monotonic(), self._take, self._microphone, {}
+        if now - self._checked > 1:
+            self._checked = now
+            with suppress(OSError):
+                self._left_s, self._voltage_low = seconds_left(self.project.folder, self._format), under_voltage()
+        minutes_left = self._left_s / 60
+        if not microphone:
+            warnings["microphone"] = f"Waiting for the microphone: {self._absence}"
+        elif self._meter.dead or now - self._capture.heard_at > DEAD_AFTER_S:
+            warnings["dead"] = "The microphone is dead silent: check its plug, switch and battery"
+        if self._meter.clipping:
+            warnings["clipping"] = "Clipping: lower the gain, or move the microphone back"
+        if self._voltage_low:
+            warnings["voltage"] = "Under-voltage: charge or change the power supply"
+        if minutes_left < self.settings.record.warn_minutes:
+            warnings["disk"] = f"The disk is nearly full: {minutes_left:.0f} minutes left"
+        return State(
+            self._request is not None,
+            take.number if take else None,
+            take.duration_s if take else 0.0,
+            microphone.device if microphone else None,
+            microphone.format if microphone else None,
+            microphone.gain if microphone else None,
+            self._meter.peak_db,
+            self._governor.level,
+            minutes_left,
+            self._background.busy,
+            warnings,
+        )
+
+    # The capture thread's `Listener`.
+
+    def connected(self, microphone: Microphone) -> None:
+        with self._lock:
+            self._end("microphone lost")
+            self._microphone = microphone
+            self._lead_in.clear()
+        wanted, (rate_hz, channels, _) = self._capture.settings, microphone.format
+        if (rate_hz, channels, microphone.sample_format) != (wanted.rate_hz, wanted.channels, wanted.format):
+            self._notify(f"The card gives {rate_hz} Hz, {channels} channels, {microphone.sample_format}.")
+
+    def heard(self, data: bytes, lost_s: float | None) -> None:
+        while self._disk.congested and self._request:  # The card's buffer holds the sound, or reports an overrun.
+            time.sleep(PERIOD_S / 5)
+        samples = self._format.decode(data)
+        clipped = self._meter.hear(samples, len(samples) / self._format.rate_hz)
+        with self._lock:
+            if lost_s is not None:
+                self._note_gap(lost_s)
+            self._lead_in.append((data, samples, clipped))
+            while self._request and self._lead_in:
+                self._store(self._request, *self._lead_in.popleft())
+            self._lock.notify_all()
+
+    def lost(self, reason: str) -> None:
+        with self._lock:
+            if self._take:
+                self._notify(f"Take {self._take.number} is closed: {reason}. Recording goes on when it is back.")
+            self._end("microphone lost")
+            self._microphone, self._absence = None, reason
+
+    @property
+    def _format(self) -> Format:
+        microphone, wanted = self._microphone, self.settings.record
+        return microphone.format if microphone else Format(wanted.rate_hz, wanted.channels, 3)
+
+    def _store(self, request: _Request, data: bytes, samples: Block, clipped: int) -> None:
+        """What does not fit in the take goes back, for the next one."""
+        take = self._take or self._begin(request, len(samples))
+        rate_hz, frame_bytes = take.format.rate_hz, take.format.frame_bytes
+        room = min(round(60 * self.settings.record.roll_minutes * rate_hz), LARGEST_BYTES // frame_bytes) - take.frames
+        count = round(min(len(samples), room, request.left_s * rate_hz - take.frames))
+        if count < len(samples):
+            self._lead_in.appendleft((data[count * frame_bytes :], samples[count:], 0))
+        self._disk.put(take, data[: count * frame_bytes])
+        self._live.put(take, samples[:count])
+        take.frames, take.clipped = take.frames + count, take.clipped + clipped
+        if request.left_s * rate_hz - take.frames <= 0.5:
+            self._end("stopped")
+            self._request = None
+        elif count == room:
+            self._end("rolled over")
+            request.columns["follows"] = take.id
+
+    def _begin(self, request: _Request, frames: int) -> OpenTake:
+        moment, microphone = self.clock.now(), self._microphone
+        early_s = (frames + sum(len(samples) for _, samples, _ in self._lead_in)) / self._format.rate_hz
+        moment = moment._replace(started=moment.started - early_s, uptime_s=moment.uptime_s - early_s)
+        source = {"device": microphone.device, "gain": microphone.gain} if microphone else {}
+        number, columns = self.project.next_number(), request.columns | moment._asdict() | source
+        self._take = self._last = OpenTake(random_id(), number, self._format, request.speakers, columns)
+        self._gaps_entered_s = -math.inf
+        request.columns.pop("follows", None)
+        self._ledger.begin(self._take)
+        return self._take
+
+    def _end(self, ending: str) -> None:
+        if take := self._take:
+            self._take, take.ending = None, ending
+            self._live.put(take, None)
+            self._disk.put(take, None)
+            if self._request:
+                self._request.left_s -= take.duration_s
+
+    def _note_gap(self, lost_s: float) -> None:
+        self._lead_in.clear()
+        if take := self._take:
+            take.note_gap(lost_s)
+            self._notify(f"Overrun: about {lost_s:.1f} s are missing at {take.duration_s:.1f} s of take {take.number}.")
+            if take.duration_s - self._gaps_entered_s > ENTER_EVERY_S:
+                self._gaps_entered_s = take.duration_s
+                self._ledger.update(take)
+
+    def _disk_failed(self, take: OpenTake, ending: str, cause: str) -> None:
+        with self._lock:
+            if self._request or ending != "disk full":
+                self._end(ending)
+                self._request, self.failure = None, f"Recording stopped at take {take.number}: {cause}."
+                self._notify(self.failure)
+
+    def _has_time(self) -> bool:
+        return self._take is None or self._governor.idle
+
+    def _settle_dates(self) -> None:
+        with suppress(PhonotomeError):
+            self.clock.settle()
+
+    def _notify(self, message: str) -> None:
+        with self._lock:
+            number, last = self.notices[-1] if self.notices else (0, "")
+            if message != last:
+                self.notices.append((number + 1, message))

@@ -1,0 +1,74 @@
+"""Putting a project right after a crash or a power cut."""
+
+import re
+from pathlib import Path
+
+import soundfile
+
+from edge.audio.takes import HEADER, finish
+from edge.recorder.consent import ERASED
+from edge.recorder.ids import random_id, take_id
+from edge.recorder.project import TAKES, Project
+from edge.recorder.takes import add_take, list_takes, path_of, stem_of, update_take
+
+_TAKE_FILE = re.compile(r"\d{5,9}-([0-9a-f]{16})\.wav")
+
+
+def repair(project: Project) -> list[str]:
+    """Close what was left open, and say what was done. Needs the writer's lock, and no take under way."""
+    folder, said = project.folder / TAKES, []
+    folder.mkdir(exist_ok=True)
+    for draft in folder.glob(".*.part"):  # of an import, whose original is elsewhere
+        draft.unlink()
+    for take in list_takes(project, "frames IS NULL"):
+        path = path_of(project, take)
+        if frames := finish(path)[1] if path.exists() else 0:
+            update_take(project, take.id, frames=frames, ending="repaired", analysis=None)
+            said.append(f"Repaired take {take.number}, which was left open: {frames / take.rate_hz:.1f} s are saved.")
+        else:
+            _discard(path)
+            project.db.run("DELETE FROM takes WHERE id = ?", take.id)
+            said.append(f"Take {take.number} was cut off before any of its sound reached the disk.")
+    known = set(project.db.column("SELECT id FROM takes"))
+    erased = set(project.db.column("SELECT subject FROM withdrawals WHERE level = ?", ERASED))
+    for path in sorted(folder.iterdir()):
+        if (match := _TAKE_FILE.fullmatch(path.name)) and match[1] not in known:
+            if match[1] in erased:
+                path.unlink()
+            else:
+                said += _adopt(project, path)
+    return said
+
+
+def _discard(path: Path) -> None:
+    if path.exists() and path.stat().st_size <= HEADER.size:
+        path.unlink()
+
+
+def _adopt(project: Project, path: Path) -> list[str]:
+    """A take whose row never reached the disk. Nobody is known to have consented to it."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(HEADER.size)
+        if head[36:40] == b"data" and head[20:22] == b"\1\0" and _is_unfinished(path, head):
+            finish(path)
+        info = soundfile.info(path)
+    except soundfile.LibsndfileError:
+        info = None
+    if not info or not info.frames:
+        _discard(path)
+        return []
+    secret, number = random_id(), project.next_number()
+    path = path.rename(path.with_stem(stem_of(number, take_id(secret))))
+    shape = {"rate_hz": info.samplerate, "channels": info.channels, "bits": bits_of(info.subtype)}
+    add_take(project, secret, number, frames=info.frames, started=path.stat().st_mtime, ending="repaired", **shape)
+    return [f"Repaired take {number}, which the database lacked: {info.duration:.1f} s are saved. Name its speakers."]
+
+
+def _is_unfinished(path: Path, head: bytes) -> bool:
+    return bool(HEADER.unpack(head)[1] + 8 != path.stat().st_size)
+
+
+def bits_of(subtype: str) -> int:
+    """For libsndfile's name of a sample format."""
+    return {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "PCM_24": 24, "DOUBLE": 64}.get(subtype, 32)

@@ -1,0 +1,99 @@
+CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value BLOB);
+
+CREATE TABLE IF NOT EXISTS takes (
+    id TEXT PRIMARY KEY,
+    secret TEXT NOT NULL,            -- `id` is its hash, so only a holder of the take can speak for it to the hub
+    number INTEGER NOT NULL UNIQUE,  -- the order of takes
+    rate_hz INTEGER NOT NULL,
+    channels INTEGER NOT NULL,
+    bits INTEGER NOT NULL,
+    frames INTEGER,                  -- NULL while the take is open
+    started REAL,                    -- Unix time
+    date_trusted INTEGER NOT NULL DEFAULT 0,
+    boot TEXT,
+    uptime_s REAL,
+    device TEXT NOT NULL DEFAULT '',
+    gain INTEGER,
+    source TEXT NOT NULL DEFAULT '', -- the name of an imported file
+    follows TEXT,                    -- the take that rolled over into this one
+    prompt INTEGER,
+    gloss TEXT NOT NULL DEFAULT '',
+    form TEXT NOT NULL DEFAULT '',   -- IPA that a person typed or confirmed for this take
+    gaps TEXT NOT NULL DEFAULT '[]',       -- [at_s, lost_s]
+    clipped INTEGER NOT NULL DEFAULT 0,    -- samples at full scale
+    exactness TEXT NOT NULL DEFAULT '[]',  -- [from_s, level] while it was recorded
+    ending TEXT NOT NULL DEFAULT '',
+    sha256 TEXT,
+    sound TEXT,                      -- a digest of the samples, whatever file they came in
+    analysis TEXT,                   -- the recipe of its findings, once they are complete
+    cap INTEGER NOT NULL DEFAULT 2,  -- the most consent that a withdrawal elsewhere has left it
+    revision INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX IF NOT EXISTS takes_by_length ON takes (frames);
+
+CREATE TABLE IF NOT EXISTS findings (
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    part INTEGER NOT NULL,
+    end_s REAL NOT NULL,
+    shapes TEXT NOT NULL,
+    data BLOB NOT NULL,
+    UNIQUE (take, part)
+);
+
+CREATE TABLE IF NOT EXISTS speakers (id TEXT PRIMARY KEY, name TEXT NOT NULL, consent INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS voices (
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    speaker TEXT NOT NULL REFERENCES speakers ON DELETE CASCADE,
+    PRIMARY KEY (take, speaker)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS voices_by_speaker ON voices (speaker);
+
+-- Each time that consent was lowered, here or elsewhere. The subject is a speaker or a take; level -1 erases.
+CREATE TABLE IF NOT EXISTS withdrawals (
+    subject TEXT NOT NULL,
+    id TEXT NOT NULL,
+    level INTEGER NOT NULL,
+    secret TEXT,
+    delivered INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (subject, id)
+) WITHOUT ROWID;
+
+-- A person's work. Rows are only added or undone, so copies of a project merge.
+CREATE TABLE IF NOT EXISTS marks (
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    edit TEXT NOT NULL,
+    counter INTEGER NOT NULL,
+    tier TEXT NOT NULL,
+    start_s REAL NOT NULL,
+    end_s REAL NOT NULL,
+    label TEXT NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (take, counter, edit)
+) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS namings (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    replaces TEXT NOT NULL,
+    retired INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE IF NOT EXISTS anchors (
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    naming TEXT NOT NULL REFERENCES namings ON DELETE CASCADE,
+    at_s REAL NOT NULL,
+    PRIMARY KEY (take, naming, at_s)
+) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS prompts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    list TEXT NOT NULL,
+    place INTEGER NOT NULL,
+    gloss TEXT NOT NULL,
+    form TEXT NOT NULL,
+    note TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS prompts_by_list ON prompts (list, place);
+
+-- What the hub says that it has on disk, and the subjects that it may have heard of.
+CREATE TABLE IF NOT EXISTS receipts (take TEXT NOT NULL, stamp TEXT NOT NULL, PRIMARY KEY (take, stamp)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS told (subject TEXT PRIMARY KEY) WITHOUT ROWID;

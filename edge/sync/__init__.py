@@ -1,0 +1,1 @@
+"""MQTT: the recorder's side and the hub."""
