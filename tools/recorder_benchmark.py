@@ -60,8 +60,7 @@ def live(folder: Path, sound: bytes, seconds: float, options: list[str]) -> None
             seconds,
             *options,
             module=module,
-            stdout=theirs,
-            stderr=theirs,
+            output=theirs,
         )
         microphone.wait_until(WARM_S)
         began = _processor_s(recorder.pid)

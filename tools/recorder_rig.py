@@ -35,6 +35,21 @@ def speech(folder: Path, seconds: float) -> bytes:
     return in_24_bits(np.resize(np.concatenate(parts), round(seconds * FORMAT.rate_hz)))
 
 
+def babble(seconds: float, seed: int = 0, rate_hz: int = FORMAT.rate_hz) -> Any:
+    """Made-up syllables, for trials that must do without a corpus."""
+    chance, parts = np.random.default_rng(seed), [np.zeros(rate_hz // 10)]
+    vowels = [(300, 2300, 3000), (750, 1250, 2600), (330, 800, 2400), (500, 1900, 2600), (500, 950, 2500)]
+    while sum(map(len, parts)) < seconds * rate_hz:
+        hiss = np.diff(chance.normal(0, 0.02, round(chance.uniform(0.07, 0.12) * rate_hz)), 2)
+        time_s = np.arange(round(chance.uniform(0.1, 0.2) * rate_hz)) / rate_hz
+        harmonics = chance.uniform(100, 180) * np.arange(1, 22)
+        gains = sum(0.4**n / (1 + ((harmonics - hz) / 90) ** 2) for n, hz in enumerate(vowels[chance.integers(5)]))
+        vowel = (gains * np.sin(2 * np.pi * harmonics * time_s[:, None])).sum(axis=1)
+        parts += [hiss, 0.3 * vowel / np.abs(vowel).max(), np.zeros(chance.choice([0, 0, rate_hz // 5]))]
+    count = round(seconds * rate_hz)
+    return np.concatenate(parts)[:count] + chance.normal(0, 2e-4, count)
+
+
 def in_24_bits(samples: Any) -> bytes:
     whole = (np.clip(samples, -1, 1) * 0.9 * 2**31).astype("<i4")
     return bytes(whole.view(np.uint8).reshape(-1, 4)[:, 1:].tobytes())
@@ -99,11 +114,15 @@ class PacedMicrophone:
 
 
 def start_recorder(
-    project: Path, microphone: PacedMicrophone, *options: object, module: Sequence[str] = ("edge",), **popen: Any
+    project: Path,
+    microphone: PacedMicrophone,
+    *options: object,
+    module: Sequence[str] = ("edge",),
+    output: int = subprocess.DEVNULL,
 ) -> "subprocess.Popen[bytes]":
     command = [sys.executable, "-m", *module, "record", str(project), "--device", "mic", *map(str, options)]
-    popen = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": Path(__file__).parents[1]} | popen
-    return subprocess.Popen(command, env=os.environ | microphone.environment, **popen)
+    environment, root = os.environ | microphone.environment, Path(__file__).parents[1]
+    return subprocess.Popen(command, env=environment, cwd=root, stdout=output, stderr=output)
 
 
 def stored_bytes(paths: Sequence[Path]) -> bytes:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Container
 
 from edge.recorder.learning import CatchUp, labelling
-from edge.recorder.live import Knowledge
+from edge.recorder.passes import Knowledge
 from edge.recorder.project import Project
 from edge.recorder.stored import recipe_of
 from edge.recorder.tiers import language_of

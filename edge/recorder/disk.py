@@ -11,7 +11,7 @@ from edge.recorder.health import seconds_left
 from edge.recorder.ledger import Ledger, OpenTake
 from edge.recorder.takes import stem_of
 
-SAVE_EVERY_S = 0.75
+SAVE_EVERY_S = 0.8
 MOST_QUEUED_BYTES = 32 << 20  # 43 s at the highest quality, and nearly four minutes at the default
 _HURRY_BYTES = 1 << 20
 

@@ -15,10 +15,9 @@ SHARES = {
     "formants": 0.02,
     "segments": 0.08,
     "phones": 0.12,
-    "voice": 0.10,
-    "measures": 0.05,
     "pyknogram": 0.03,
     "labels": 0.05,
+    "final": 0.15,
 }
 MOST_SLACK_S = 0.5
 FIRST_HOLD_S, LONGEST_HOLD_S = 2.0, 30.0

@@ -41,7 +41,7 @@ class Meter:
 
     def hear(self, samples: NDArray[np.float32], seconds: float) -> int:
         """Gives the number of samples at full scale."""
-        low, high = float(samples.min()), float(samples.max())
+        low, high = float(samples.flat[samples.argmin()]), float(samples.flat[samples.argmax()])
         peak = max(high, -low)
         self._peaks.append(peak)
         self._flat_s = self._flat_s + seconds if high - low < DEAD_SWING else 0

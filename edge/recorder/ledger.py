@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from edge.audio.takes import Format
@@ -32,7 +33,7 @@ class OpenTake:
     """Set when its file is closed."""
     closed: threading.Event = field(default_factory=threading.Event)
 
-    @property
+    @cached_property
     def id(self) -> str:
         return take_id(self.secret)
 

@@ -4,36 +4,22 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from edge.analysis.findings import Findings
-from edge.analysis.language import Language
 from edge.audio.alsa import PERIOD_S
 from edge.audio.files import Block
-from edge.audio.mono import Mono
-from edge.clusters.naming import copy_of
-from edge.clusters.phonotype import Model
-from edge.labeller import Labeller
-from edge.pipeline import FULL, plan_for
+from edge.pipeline import FULL
 from edge.recorder.exactness import DEFERRED, Governor
-from edge.recorder.feed import Feed, LivePhone, Picture
+from edge.recorder.feed import Feed
 from edge.recorder.ledger import Ledger, OpenTake
+from edge.recorder.passes import Knowledge, Pass
 from edge.recorder.project import Project
-from edge.recorder.stored import Keeper, Recipe
+from edge.recorder.stored import Keeper
 
 MOST_QUEUED_S = 20
 LONGEST_BLOCK_S = 0.5
-
-
-class Knowledge(NamedTuple):
-    """What live labels are made with."""
-
-    recipe: Recipe
-    model: Model
-    language: Language
 
 
 class _Period(NamedTuple):
@@ -41,43 +27,6 @@ class _Period(NamedTuple):
     first_frame: int
     samples: Block | None  # None ends the take
     captured: float
-
-
-class _Pass:
-    """Analysis at one level, from some frame of a take on. Only one at full exactness from its start is kept."""
-
-    def __init__(self, take: OpenTake, frame: int, known: Knowledge, governor: Governor, *, pyknogram: bool) -> None:
-        self.take, self.frame, self.level, self._lap = take, frame, governor.level, governor.lap
-        plan = replace(plan_for(known.recipe.settings, self.level), pyknogram=pyknogram)
-        self._analyser, self._start_s = plan.analyser(governor.lap), frame / take.format.rate_hz
-        rate_hz, channels, _ = take.format
-        self._mono = Mono(rate_hz, channels, self._analyser.rate_hz, known.recipe.channel(channels))
-        self._model = plan.new_model()
-        if self._model.identity == known.model.identity:
-            self._model = copy_of(known.model)
-        self._tiers = tuple(tier for tier in plan.tiers if tier in ("clusters", "phones"))
-        self._language = known.language
-        self.keeper: Keeper | None = None
-
-    def push(self, block: Block, feed: Feed, *, last: bool) -> None:
-        samples = self._mono.push(block, last=last)
-        self._lap("resample")
-        found = self._analyser.push(samples, last=last)
-        self.frame += len(block)
-        reached_s, picture = self.frame / self.take.format.rate_hz, None
-        if found.pyknogram is not None and len(found.pyknogram):
-            picture = Picture(self.take.number, reached_s, found.pyknogram)
-        onset_s = None if last or found.open_s is None else self._start_s + found.open_s
-        feed.put(self._phones(found) if len(found.segments) else [], picture, onset_s)
-        if self.keeper:
-            self.keeper.add(found._replace(pyknogram=None), reached_s)
-        self._lap("labels")
-
-    def _phones(self, found: Findings) -> list[LivePhone]:
-        self._model.learn(found)
-        segments = Labeller(self._tiers, self._model, self._language).push(found, last=True).segments
-        number, offset_s = self.take.number, self._start_s
-        return [LivePhone(number, offset_s + s.start_s, offset_s + s.end_s, s.cluster, s.phone) for s in segments]
 
 
 class LiveAnalysis:
@@ -96,7 +45,7 @@ class LiveAnalysis:
         self.feed = Feed()
         self._queue: deque[_Period] = deque()
         self._wake, self._closing = threading.Event(), False
-        self._pass: _Pass | None = None
+        self._pass: Pass | None = None
         self._reached = 0  # the frame of the present take that should come next
         self._thread = threading.Thread(target=self._run, name="analysis", daemon=True)
         self._thread.start()
@@ -157,9 +106,9 @@ class LiveAnalysis:
             self._pass = None
         if not self._pass and level != DEFERRED and not last:
             known = self._knowledge()
-            self._pass = _Pass(first.take, first.first_frame, known, self._governor, pyknogram=self._pyknogram)
+            self._pass = Pass(first.take, first.first_frame, known, self._governor, pyknogram=self._pyknogram)
             if level == FULL and not first.first_frame:
-                self._pass.keeper = Keeper(self._project, first.take.id, known.recipe.key, self._ledger.submit)
+                self._pass.keep(Keeper(self._project, first.take.id, known.recipe.key, self._ledger.submit))
             self._governor.lap("labels")
         if self._pass:
             self._pass.push(block, self.feed, last=last)

@@ -167,7 +167,7 @@ class Recorder:
 
     def state(self) -> State:
         now, take, microphone, warnings = time.monotonic(), self._take, self._microphone, {}
-        if now - self._checked > 1:
+        if now - self._checked > 2:
             self._checked = now
             with suppress(OSError):
                 self._left_s, self._voltage_low = seconds_left(self.project.folder, self._format), under_voltage()

@@ -17,7 +17,6 @@ from edge.recorder.project import Project
 from edge.settings import Settings
 
 PART_S = 120
-_GATHERED = 100  # pushes, after which their small arrays are joined
 _FIELDS: dict[str, Any] = {
     "segments": SEGMENT.newbyteorder("<"),
     "vectors": "<f4",
@@ -77,8 +76,6 @@ class Keeper:
             self._submit(self._next_part())
         self._waiting.append(found)
         self._reached_s = reached_s
-        if len(self._waiting) > _GATHERED:
-            self._waiting = [joined(self._waiting)]
 
     def finish(self) -> None:
         """Only now does the take count as analysed, and only if every part was stored."""

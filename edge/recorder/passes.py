@@ -1,0 +1,100 @@
+"""One stretch of live analysis at one level of exactness."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.analysis.findings import Findings
+from edge.analysis.language import Language
+from edge.audio.files import Block
+from edge.audio.mono import Mono
+from edge.clusters.naming import copy_of
+from edge.clusters.phonotype import Model
+from edge.dsp.gateway import Floats
+from edge.pipeline import plan_for
+from edge.recorder.exactness import Governor
+from edge.recorder.feed import Feed, LivePhone, Picture
+from edge.recorder.ledger import OpenTake
+from edge.recorder.stored import Keeper, Recipe, joined
+
+BATCH_S = 1.5
+YOUNG_MODEL = 16  # clusters, below which each segment is learnt at once
+
+
+class Knowledge(NamedTuple):
+    """What live labels are made with."""
+
+    recipe: Recipe
+    model: Model
+    language: Language
+
+
+class Pass:
+    """What is shown is worked out for each period. The rest costs a fraction as much in batches, and goes so."""
+
+    def __init__(self, take: OpenTake, frame: int, known: Knowledge, governor: Governor, *, pyknogram: bool) -> None:
+        self.take, self.frame, self.level = take, frame, governor.level
+        self._known, self._lap = known, governor.lap
+        plan = plan_for(known.recipe.settings, self.level)
+        shown = tuple(tier for tier in ("clusters", "phones") if tier in ("clusters", *plan.tiers))
+        self._plan = replace(plan, tiers=shown, measure=False)
+        self._analyser = replace(self._plan, pyknogram=pyknogram).analyser(governor.lap)
+        rate_hz, channels, _ = take.format
+        self._mono = Mono(rate_hz, channels, self._analyser.rate_hz, known.recipe.channel(channels))
+        self._model = plan.new_model()
+        if self._model.identity == known.model.identity:
+            self._model = copy_of(known.model)
+        self._start_s = self._batched_s = frame / rate_hz
+        self._samples: list[Floats] = []
+        self._unlearnt: list[Findings] = []
+        self._phone, self._phone_end_s = 0, -1.0
+        self.keeper: Keeper | None = None
+
+    def keep(self, keeper: Keeper) -> None:
+        """Make the take's final findings too. The pass must be at full exactness, and at the take's start."""
+        self.keeper, self._final = keeper, self._known.recipe.plan.analyser()
+
+    def push(self, block: Block, feed: Feed, *, last: bool) -> None:
+        samples = self._mono.push(block, last=last)
+        self._lap("resample")
+        found = self._analyser.push(samples, last=last)
+        self.frame += len(block)
+        reached_s, picture = self.frame / self.take.format.rate_hz, None
+        if found.pyknogram is not None and len(found.pyknogram):
+            picture = Picture(self.take.number, reached_s, found.pyknogram)
+        onset_s = None if last or found.open_s is None else self._start_s + found.open_s
+        feed.put(self._labelled(found) if len(found.segments) else [], picture, onset_s)
+        self._samples.append(samples)
+        due = last or reached_s - self._batched_s >= BATCH_S
+        if due:
+            self._learn()
+        self._lap("labels")
+        if due:
+            batch, self._samples, self._batched_s = self._samples, [], reached_s
+            if self.keeper:
+                self.keeper.add(self._final.push(np.concatenate(batch), last=last), reached_s)
+                self._lap("final")
+
+    def _learn(self) -> None:
+        if self._unlearnt:
+            self._model.learn(joined(self._unlearnt))
+        self._unlearnt = []
+
+    def _labelled(self, found: Findings) -> list[LivePhone]:
+        self._unlearnt.append(Findings(found.segments, found.vectors))
+        if len(self._model) < YOUNG_MODEL:
+            self._learn()
+        times = zip(found.segments["start_s"].tolist(), found.segments["end_s"].tolist(), strict=True)
+        phones = []
+        for index, ((start_s, end_s), cluster) in enumerate(zip(times, self._model.label(found), strict=True)):
+            phone = "" if found.traits is None else self._guess(found.traits[index], start_s, end_s)
+            phones.append(LivePhone(self.take.number, self._start_s + start_s, self._start_s + end_s, cluster, phone))
+        return phones
+
+    def _guess(self, traits: Floats, start_s: float, end_s: float) -> str:
+        """From this segment and the guess before it. The final decoding also hears what follows."""
+        known = self._known.language.statistics
+        expected = known.following[self._phone] if start_s == self._phone_end_s else known.first
+        self._phone, self._phone_end_s = int((known.descriptions @ traits + np.log(expected)).argmax()), end_s
+        return known.phones[self._phone]

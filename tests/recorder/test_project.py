@@ -1,0 +1,191 @@
+import shutil
+import sqlite3
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import edge
+from edge.annotations.textgrid import read_textgrid
+from edge.clusters.phonotype import load_model
+from edge.errors import PhonotomeError
+from edge.languages import load_language
+from edge.recorder import stored
+from edge.recorder.learning import labelling, learn
+from edge.recorder.marks import Mark, add_marks, painted, undo
+from edge.recorder.names import add_naming
+from edge.recorder.project import Project
+from edge.recorder.prompts import prompts_of, read_prompts, store_prompts
+from edge.recorder.takes import list_takes, path_of
+from edge.recorder.tiers import Annotator
+from edge.recorder.words import confirmed_words
+from edge.settings import Settings, load_settings
+
+
+@pytest.fixture
+def project(tmp_path, recording):
+    """Ama allows sound, Bo results, and Cy nothing."""
+    for seed, (name, consent) in enumerate([("Ama", "audio"), ("Bo", "results"), ("Cyrus", None)]):
+        edge.import_files(tmp_path / "p", recording(f"{seed}.wav", seed), speakers=[name], consent=consent)
+    return Project(tmp_path / "p")
+
+
+def sums(folder):
+    return load_model(folder / "model.phonotype").sums.copy()
+
+
+def test_a_sound_is_imported_once_whatever_its_file(project, tmp_path):
+    soundfile.write(tmp_path / "again.flac", soundfile.read(tmp_path / "0.wav", dtype="int16")[0], 16000)
+    result = edge.import_files(project.folder, [tmp_path / "again.flac", tmp_path / "1.wav"])
+    assert not result.added and sorted(take.number for _, take in result.known) == [1, 2]
+    assert path_of(project, list_takes(project)[0]).read_bytes() == (tmp_path / "0.wav").read_bytes()
+
+
+def test_other_formats_become_wavs_and_a_broken_file_is_named(tmp_path, recording):
+    flac, mp3 = recording("a.flac", subtype="PCM_24"), recording("b.mp3", 1, subtype=None)
+    (tmp_path / "c.wav").write_text("not sound")
+    cut = recording("d.wav", 2)
+    cut.write_bytes(cut.read_bytes()[:40] + bytes(4) + cut.read_bytes()[44:])
+    result = edge.import_files(tmp_path / "p", [flac, mp3, tmp_path / "c.wav", cut])
+    paths = sorted((tmp_path / "p/takes").iterdir())
+    assert len(result.added) == 3 and len(result.errors) == 1 and "c.wav" in result.errors[0]
+    assert np.array_equal(soundfile.read(paths[0])[0], soundfile.read(flac)[0])
+    assert soundfile.info(paths[2]).frames == 32000 and not edge.import_files(tmp_path / "p", paths).added
+
+
+def test_the_model_is_the_same_in_one_import_or_three(project, tmp_path):
+    edge.import_files(tmp_path / "q", [tmp_path / f"{seed}.wav" for seed in range(3)])
+    assert np.array_equal(sums(project.folder), sums(tmp_path / "q"))
+
+
+def test_erasing_a_speaker_leaves_no_trace(project, tmp_path, run_command):
+    assert run_command("erase", project.folder, "--speaker", "cyrus", input="no\n").returncode == 1
+    assert len(list_takes(project)) == 3
+    assert run_command("erase", project.folder, "--speaker", "cyrus", input="yes\n").returncode == 0
+    edge.import_files(tmp_path / "q", [tmp_path / "0.wav", tmp_path / "1.wav"])
+    assert np.array_equal(sums(project.folder), sums(tmp_path / "q"))
+    assert len(list((project.folder / "takes").iterdir())) == 2
+    assert not any(b"Cyrus" in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
+
+
+def test_an_excluded_take_is_unlearnt_and_can_come_back(project, tmp_path):
+    before = sums(project.folder)
+    edge.takes(project.folder, "3", exclude=(0, None))
+    edge.import_files(tmp_path / "q", [tmp_path / "0.wav", tmp_path / "1.wav"])
+    assert np.array_equal(sums(project.folder), sums(tmp_path / "q"))
+    edge.takes(project.folder, "3", include=(0, None))
+    assert np.array_equal(sums(project.folder), before)
+
+
+def test_an_archive_holds_only_what_consent_allows(project, tmp_path):
+    edge.export(project.folder, tmp_path / "all")
+    edge.export(project.folder, tmp_path / "archive", archive=True)
+    counts = [
+        len(list(tmp_path.glob(f"{name}/*.{kind}"))) for name in ("all", "archive") for kind in ("wav", "TextGrid")
+    ]
+    assert counts == [3, 3, 1, 2]
+    assert not any(b"Cyrus" in path.read_bytes() for path in (tmp_path / "archive").iterdir())
+    assert sums(tmp_path / "archive")[:, -12].sum() < sums(tmp_path / "all")[:, -12].sum()
+    with pytest.raises(PhonotomeError, match="may not be archived"):
+        edge.export(project.folder, tmp_path / "all", archive=True)
+
+
+def test_the_strictest_speaker_decides_and_a_misspelt_withdrawal_is_refused(project):
+    assert edge.takes(project.folder, "1", speakers=["ama", "Bo"])[0].consent == 1
+    with pytest.raises(PhonotomeError, match="no speaker “Boo”"):
+        edge.consent(project.folder, "Boo", "none")
+    assert edge.consent(project.folder, " BO ", "None")[0].consent == "none" and list_takes(project)[0].consent == 0
+
+
+def test_names_and_corrections_outlive_new_weights_and_a_copy(project, tmp_path, monkeypatch):
+    take = list_takes(project)[0]
+    first, second = Annotator(project).tiers(take)["clusters"][1:3]
+    add_naming(project, "ʘ", [(take.id, (first.start_s + first.end_s) / 2)])
+    add_marks(project, take, [Mark("phones", second.start_s, second.end_s, "ɮ")])
+    shutil.copytree(project.folder, tmp_path / "copy")
+    (tmp_path / "copy/model.phonotype").write_bytes(b"damaged")
+    monkeypatch.setattr(stored, "network_digest", lambda: "other")
+    assert edge.export(tmp_path / "copy", tmp_path / "out").takes[0].analysis != take.analysis
+    tiers = read_textgrid(tmp_path / "out" / f"{take.stem}.TextGrid")
+    assert tiers["clusters"][1].label == "ʘ" and (*second[:2], "ɮ") in tiers["phones"]
+    assert "ʘ" in [cluster.name for cluster in load_model(tmp_path / "copy/model.phonotype").clusters]
+
+
+def test_two_names_split_a_cluster(project):
+    annotator, tokens = Annotator(project), {}
+    for take in annotator.takes():
+        for start_s, end_s, label, _ in annotator.tiers(take)["clusters"]:
+            tokens.setdefault(label, []).append((take.id, (start_s + end_s) / 2))
+    commonest = max(tokens.values(), key=len)
+    namings = [add_naming(project, name, [token]) for name, token in zip("xy", commonest, strict=False)]
+    learn(project)
+    assert len({labelling(project).namings[naming] for naming in namings}) == 2
+    assert {"x", "y"} <= {cluster.name for cluster in load_model(project.folder / "model.phonotype").clusters}
+
+
+def test_only_what_a_person_typed_or_confirmed_is_a_word(project, tmp_path):
+    with pytest.raises(PhonotomeError, match="--guesses"):
+        edge.phonemes(project.folder, tmp_path / "out")
+    assert edge.phonemes(project.folder, tmp_path / "out", guesses=True).analysis.lexicon.sounds
+    edge.takes(project.folder, "1", gloss="dog", form="ɮata")
+    _, second, third = list_takes(project)
+    add_marks(project, second, [Mark("phones", 0, 1, "s"), Mark("phones", 1, 2, "i")])
+    phone = Annotator(project).tiers(third)["phones"][1]
+    add_marks(project, third, [Mark("phones", phone.start_s, phone.end_s, "o")])
+    assert [word.form for word in confirmed_words(project)] == ["ɮata", "s i"]
+    language = load_language(str(project.folder))
+    assert "ɮ" in language.counts and "o" in [phone for _, phone in language.tokens]
+    assert undo(project, second) and len(confirmed_words(project)) == 1
+
+
+def test_a_take_that_the_database_lost_is_adopted(project, tmp_path):
+    (project.folder / "project.db").unlink()
+    result = edge.import_files(project.folder, tmp_path / "0.wav")
+    assert len(result.notes) == 3 and not result.added
+    assert [take.consent for take in list_takes(Project(project.folder))] == [0, 0, 0]
+
+
+def test_a_later_format_is_refused(project):
+    with sqlite3.connect(project.folder / "project.db") as connection:
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(PhonotomeError, match="format 99"):
+        Project(project.folder)
+
+
+def test_a_reloaded_prompt_list_keeps_its_ids(project, tmp_path):
+    (tmp_path / "list.csv").write_text("Swadesh\n\nEnglish;IPA\ndog;\n=1+1;ka\n", encoding="utf-8-sig")
+    store_prompts(project, "list", words := read_prompts(tmp_path / "list.csv"))
+    before = prompts_of(project, "list")
+    store_prompts(project, "list", [("new", "", ""), *words])
+    assert prompts_of(project, "list")[1:] == before and before[1].gloss == "=1+1"
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 8), st.sampled_from(["", "a", "b"])), max_size=8))
+def test_the_latest_mark_decides_each_moment(edits):
+    expected = [("x", False)] * 10 + [None] * 20
+    for start, length, label in edits:
+        expected[start : start + length] = [(label, True) if label else None] * length
+    tier = painted([(0, 4, "x"), (4, 10, "x")], [Mark("t", a, a + n, label) for a, n, label in edits])
+    assert [next((s[2:] for s in tier if s.start_s <= at < s.end_s), None) for at in range(30)] == expected
+
+
+def test_the_example_settings_name_every_key_with_its_default(tmp_path):
+    example = Path(__file__).parents[2] / "phonotome.toml"
+    assert load_settings(example) == Settings()
+    lines = example.read_text(encoding="utf-8").splitlines()
+    keys = {line.lstrip("# ").split(" = ")[0] for line in lines}
+    assert all(key.name in keys for section in fields(Settings) for key in fields(section.type))
+
+
+@pytest.mark.parametrize(
+    ("text", "named"), [("gian = 3", "“gain”"), ("gain = 300", "gain"), ('format = "x"', "S24_LE")]
+)
+def test_a_wrong_setting_is_named(tmp_path, text, named):
+    (tmp_path / "s.toml").write_text(f"[record]\n{text}\n")
+    with pytest.raises(PhonotomeError, match=named):
+        load_settings(tmp_path / "s.toml")
