@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from edge.jobs.erase import erase as erase
     from edge.jobs.evaluate import evaluate as evaluate
     from edge.jobs.export import export as export
+    from edge.jobs.hub import enrol as enrol
+    from edge.jobs.hub import hub as hub
+    from edge.jobs.hub import hub_status as hub_status
+    from edge.jobs.hub import request_audio as request_audio
+    from edge.jobs.hub import revoke as revoke
     from edge.jobs.import_files import import_files as import_files
     from edge.jobs.measure import measure as measure
     from edge.jobs.models import merge_models as merge_models
@@ -22,6 +27,7 @@ if TYPE_CHECKING:
     from edge.jobs.phonemes import phonemes as phonemes
     from edge.jobs.record import record as record
     from edge.jobs.segment import segment as segment
+    from edge.jobs.sync import sync_project as sync_project
     from edge.jobs.takes import takes as takes
     from edge.settings import load_settings as load_settings
 
@@ -41,6 +47,8 @@ _HOMES = {
     "jobs.consent": ["consent"],
     "jobs.erase": ["erase"],
     "jobs.doctor": ["doctor"],
+    "jobs.sync": ["sync_project"],
+    "jobs.hub": ["hub", "hub_status", "enrol", "revoke", "request_audio"],
 }
 
 

@@ -84,6 +84,10 @@ class Database:
             with connection:
                 yield
 
+    def edition(self) -> tuple[object, int, int]:
+        """For this thread, a value that differs after any change by anyone."""
+        return self._connection, self.value("PRAGMA data_version"), self._connection.total_changes
+
     def get(self, key: str, default: Any = None) -> Any:
         """Bytes or JSON from the `state` table."""
         found = self.value("SELECT value FROM state WHERE key = ?", key)

@@ -1,6 +1,8 @@
 """`phonotome.toml`: each section is a frozen dataclass, and a wrong key or value is named."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from types import NoneType, UnionType
@@ -57,6 +59,7 @@ class SyncSettings:
     name: str | None = None  # None is one that the project makes up
     password: str | None = field(default=None, repr=False)
     certificate: str | None = field(default=None, repr=False)  # the only one to trust, as PEM text
+    server_name: str | None = None  # what the certificate must name; None is the broker's host
     audio: bool = False
     patience_s: float = 60.0
 
@@ -83,13 +86,22 @@ def load_settings(path: Path | None = None, base: Settings | None = None) -> Set
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise PhonotomeError("a settings file has at most 1 MB")
-        return changed(base, tomli.loads(path.read_text(encoding="utf-8-sig")))
+        values = tomli.loads(text := path.read_text(encoding="utf-8-sig"))
+        if re.search(r"(?im)^\s*password\s*=", text) and path.stat().st_mode & 0o077:
+            with suppress(OSError):  # A card's FAT partition has no permissions.
+                path.chmod(0o600)
+        return changed(base, values)
     except OSError as error:
         raise PhonotomeError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise PhonotomeError(f"{path}: the encoding is not UTF-8; save the file as UTF-8") from error
     except (tomli.TOMLDecodeError, RecursionError, PhonotomeError) as error:
         raise PhonotomeError(f"{path}: {error}") from error
+
+
+def settings_for(folder: Path, path: Path | None = None, base: Settings | None = None) -> Settings:
+    """`load_settings`, with the folder's own `phonotome.toml` before the working folder's."""
+    return load_settings(path or (folder / FILE_NAME if (folder / FILE_NAME).is_file() else None), base)
 
 
 def changed(section: Section, values: Mapping[str, Any]) -> Section:

@@ -19,5 +19,5 @@ def consent(project: PathLike, speaker: str | None = None, level: str | None = N
         if level is not None:
             if level_of(level) == NONE:
                 find_speaker(opened, speaker)
-            set_consent(opened, speaker, level)
+            set_consent(opened, speaker, level, everywhere=True)
         return [find_speaker(opened, speaker)]

@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -27,6 +27,9 @@ from edge.recorder.health import DEAD_SWING, Meter, seconds_left, under_voltage
 from edge.recorder.project import Project, is_project
 from edge.recorder.takes import iso_date, list_takes, path_of
 from edge.settings import Settings, changed, load_settings
+from edge.sync.conversation import Conversation, Pace
+from edge.sync.link import LinkError, address_of
+from edge.sync.messages import SMALLEST_PIECE, AskNews, checked_name
 
 LISTEN_S, TIMED_S = 1, 3
 QUIET_DB = -70
@@ -52,7 +55,7 @@ def doctor(
 ) -> Iterator[Check]:
     """Check the microphone, disk, clock, power, kernels, speed and broker, and the project if one is named."""
     folder, file = Path(project or "."), Path(settings_file) if settings_file else None
-    options = {"record": {"device": device}}
+    options = {"record": {"device": device}, "sync": {"broker": broker}}
     if is_project(folder):
         with Project(folder) as opened:
             settings = opened.read_settings(options, file)
@@ -65,7 +68,7 @@ def doctor(
         "power": _power,
         "kernels": _kernels,
         "speed": partial(_speed, settings),
-        "broker": partial(_broker, folder, settings, broker),
+        "broker": partial(_broker, settings),
     }
     for name, check in (checks | ({"project": partial(_project, folder)} if is_project(folder) else {})).items():
         try:
@@ -168,8 +171,17 @@ def _speed(settings: Settings) -> _Result:
     return "ok", about
 
 
-def _broker(folder: Path, settings: Settings, broker: str | None) -> _Result:
-    return "ok", "none is set; recording needs none"
+def _broker(settings: Settings) -> _Result:
+    if not settings.sync.broker:
+        return "ok", "none is set; recording needs none"
+    try:
+        with closing(
+            Conversation(replace(settings.sync, name=checked_name(settings.sync.name or "doctor")), Pace(), Event())
+        ) as talk:
+            talk.accepted(AskNews(0, SMALLEST_PIECE))
+    except LinkError as error:
+        return "failed", f"{error}. Check the network, that the hub runs, and the enrolment"
+    return "ok", f"the hub answers through {address_of(settings.sync.broker)}"
 
 
 def _project(folder: Path) -> _Result:

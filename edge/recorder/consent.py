@@ -61,16 +61,16 @@ def add_speaker(project: Project, name: str) -> str:
     return speaker_id(name)
 
 
-def set_consent(project: Project, name: str, consent: str) -> None:
+def set_consent(project: Project, name: str, consent: str, *, everywhere: bool = False) -> None:
     """Adds the speaker if need be. Less than before is a withdrawal, which the next sync takes to the whole team.
 
-    So is `none` for a known speaker who has it already, since another recorder may hold more.
+    With `everywhere`, so is `none` for a speaker who has it already, since another recorder may hold more.
     """
     level = level_of(consent)
     with project.db.change():
         before = project.db.value("SELECT consent FROM speakers WHERE id = ?", speaker_id(name))
         project.db.run("UPDATE speakers SET consent = ? WHERE id = ?", level, add_speaker(project, name))
-        if before is not None and (level < before or level == NONE):
+        if before is not None and (level < before or (everywhere and level == NONE)):
             withdraw(project, speaker_id(name), level)
 
 

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -12,9 +12,10 @@ from typing import Any, Self
 from edge.atomic import sync_folder
 from edge.database import Database, try_lock
 from edge.errors import PhonotomeError
-from edge.settings import FILE_NAME, Settings, changed, load_settings
+from edge.settings import Settings, changed, load_settings, settings_for
 
 FORMAT = 1
+ENROLMENT = "enrolment.toml"
 DATABASE, TAKES, MODEL, TEAM_MODEL = "project.db", "takes", "model.phonotype", "team.phonotype"
 
 Options = Mapping[str, Mapping[str, Any]]
@@ -49,11 +50,15 @@ class Project:
     def __exit__(self, *error: object) -> None:
         self.db.close()
 
-    def read_settings(self, options: Options | None = None, file: Path | None = None) -> Settings:
-        """Options, over `file` or the project's or the working folder's `phonotome.toml`, over what was remembered."""
-        if file is None and (self.folder / FILE_NAME).is_file():
-            file = self.folder / FILE_NAME
-        return changed(load_settings(file, changed(Settings(), self.db.get("remembered", {}))), options or {})
+    def read_settings(
+        self, options: Options | None = None, file: Path | None = None, *, forgiving: bool = False
+    ) -> Settings:
+        """Options, over `settings_for` the folder, over its enrolment and what was remembered."""
+        settings = changed(Settings(), self.db.get("remembered", {}))
+        if (self.folder / ENROLMENT).is_file():
+            with suppress(*[PhonotomeError] * forgiving):
+                settings = load_settings(self.folder / ENROLMENT, settings)
+        return changed(settings_for(self.folder, file, settings), options or {})
 
     def remember(self, section: str, values: Mapping[str, Any]) -> None:
         """Keep choices, such as the method or the gain, for later runs. A settings file outranks them."""
@@ -64,7 +69,7 @@ class Project:
 
     def configure(self, options: Options | None = None, file: Path | None = None) -> Settings:
         """`read_settings`, which from now on also decide how the takes are analysed. Needs `writing`."""
-        settings = self.read_settings(options, file)
+        settings = self.read_settings(options, file, forgiving=True)  # A bad enrolment must not stop a recording.
         given, language = (options or {}).get("analysis", {}), settings.analysis.language
         if language and Path(language).exists():
             language = str(Path(language).absolute())

@@ -1,0 +1,55 @@
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edge.cli.files import report
+from edge.cli.projects import add_project_argument, add_settings_argument, stop_on_signals
+
+if TYPE_CHECKING:
+    from edge.sync.service import SyncReport
+
+_RECEIVED = {"team": "The team's model is new.", "prompts": "The hub's prompt lists are new."}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project_argument(parser)
+    parser.add_argument("--broker", metavar="URL", help="mqtt[s]://HOST:PORT (default: the enrolled one)")
+    parser.add_argument("--once", action="store_true", help="end when all is delivered and the team's model is back")
+    parser.add_argument("--audio", action="store_true", default=None, help="send sound too, where speakers allow it")
+    parser.add_argument("--enrolment", type=Path, metavar="FILE", help="a file from the hub, which the project keeps")
+    parser.add_argument(
+        "--patience", type=float, metavar="S", help="give up after so long with no progress (default: 60)"
+    )
+    add_settings_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from edge.jobs.sync import sync_project
+
+    os.nice(5)  # A recording comes first.
+    last: object = None
+
+    def trouble(message: str) -> None:
+        nonlocal last
+        if message != last:
+            print(last := message, file=sys.stderr)
+
+    def show(done: "SyncReport") -> int:
+        nonlocal last
+        if done.takes or done.sounds or done.withdrawals or done.received or last != (done.held_back, done.errors):
+            sent = f"{done.takes} takes' results, {done.sounds} recordings and {done.withdrawals} withdrawals"
+            lines = [
+                f"Delivered {sent} ({done.wire_bytes / 1000:,.1f} kB).",
+                *(_RECEIVED[what] for what in done.received),
+            ]
+            print(*lines, *(f"Held back {reason}" for reason in done.held_back), sep="\n", flush=True)
+            last = done.held_back, done.errors
+            return report([], done.errors)
+        return 0
+
+    options = {"broker": args.broker, "audio": args.audio, "patience_s": args.patience, "enrolment": args.enrolment}
+    options |= {"settings_file": args.settings, "each": None if args.once else show, "stop": stop_on_signals()[0]}
+    done = sync_project(args.project, trouble=trouble, **options)
+    return show(done) if done else 0

@@ -1,0 +1,51 @@
+"""Exchange a project's results with its team's hub."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from edge.audio.finding import PathLike
+from edge.errors import PhonotomeError
+from edge.recorder.learning import catch_up_if_free
+from edge.recorder.project import ENROLMENT, Project
+from edge.settings import load_settings
+from edge.sync.accounts import write_secret
+from edge.sync.link import address_of
+from edge.sync.service import SyncReport, keep_syncing, sync_once
+
+
+def sync_project(
+    project: PathLike,
+    *,
+    broker: str | None = None,
+    audio: bool | None = None,
+    patience_s: float | None = None,
+    enrolment: PathLike | None = None,
+    settings_file: PathLike | None = None,
+    each: Callable[[SyncReport], object] | None = None,
+    trouble: Callable[[str], object] = len,
+    stop: threading.Event | None = None,
+) -> SyncReport | None:
+    """Deliver all that consent allows, and fetch the team's model and the hub's prompts. Recording may go on.
+
+    With `each`, which is given every report, it goes on doing so until `stop` is set.
+    `enrolment` is a file from the hub, which the project keeps.
+    """
+    stop = stop or threading.Event()
+    with Project(project) as opened:
+        if enrolment:
+            if not load_settings(Path(enrolment)).sync.password:
+                raise PhonotomeError(f"{enrolment} is not an enrolment file")
+            write_secret(opened.folder / ENROLMENT, Path(enrolment).read_bytes())
+        options = {"sync": {"broker": broker, "audio": audio, "patience_s": patience_s}}
+        settings = opened.read_settings(options, Path(settings_file) if settings_file else None).sync
+        address_of(settings.broker)
+        repaired, problems = catch_up_if_free(opened)
+        for message in repaired:
+            trouble(message)
+        if each:
+            keep_syncing(opened, settings, stop, stop, each, trouble)
+            return None
+        report = sync_once(opened, settings, stop, trouble)
+        return replace(report, errors=problems + report.errors)

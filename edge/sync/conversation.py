@@ -1,0 +1,88 @@
+"""Requests to the hub and their answers, over a link that may be slow or be cut."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from edge.errors import PhonotomeError
+from edge.recorder.ids import random_id
+from edge.settings import SyncSettings
+from edge.sync import messages
+from edge.sync.link import Link, LinkError
+from edge.sync.messages import Reply, Request, decode, encode
+
+FIRST_WAIT_S, LONGEST_WAIT_S = 4.0, 60.0
+
+
+class StaleError(LinkError):
+    """Something changed meanwhile, so the round starts again."""
+
+
+@dataclass
+class Pace:
+    """How much is sent at once, and how long an answer may take. It finds a slow link's pace, and a broker's limit."""
+
+    piece: int = 1 << 15
+    wait_s: float = field(default_factory=lambda: FIRST_WAIT_S)
+    caution: int = 0  # answers to come before pieces grow again
+    wire_bytes: int = 0
+
+    def answered(self, size: int, seconds: float) -> None:
+        self.caution, self.wait_s = max(0, self.caution - 1), max(FIRST_WAIT_S, 0.8 * self.wait_s, 3 * seconds)
+        if size >= self.piece and seconds < 1 and not self.caution:
+            self.piece = min(2 * self.piece, messages.LARGEST_PIECE)
+
+    def unanswered(self, size: int) -> None:
+        if size > messages.SMALLEST_PIECE:
+            self.piece, self.caution = max(min(size, self.piece) // 4, messages.SMALLEST_PIECE), 100
+        else:
+            self.wait_s = min(1.5 * self.wait_s, LONGEST_WAIT_S)
+
+
+class Conversation:
+    """Each has a topic of its own, so two copies of one card do not hear each other's answers."""
+
+    def __init__(self, settings: SyncSettings, pace: Pace, stop: threading.Event) -> None:
+        name, session = settings.name or "", random_id()[:8]
+        self._topic, self._number, self._pace, self._stop = messages.up_topic(name, session), 0, pace, stop
+        self._link = Link(settings, [messages.down_topic(name, session), messages.HUB_IS_UP])
+
+    def close(self) -> None:
+        self._link.close()
+
+    def ask(self, request: Request, body: bytes = b"", expected: int = 0) -> tuple[Reply, bytes]:
+        self._number = request.number = self._number + 1
+        payload, pace, began = encode(request, body), self._pace, time.monotonic()
+        size = max(len(payload), expected)
+        try:
+            self._link.send(self._topic, payload)
+            reply, data, length = self._answer(began + pace.wait_s)
+        except StaleError:
+            raise
+        except LinkError:
+            pace.unanswered(size)
+            raise
+        pace.answered(size, time.monotonic() - began)
+        pace.wire_bytes += len(payload) + length
+        if reply.again:
+            raise StaleError(f"the hub asks for a fresh start: {reply.refused!a}")
+        return reply, data
+
+    def _answer(self, deadline: float) -> tuple[Reply, bytes, int]:
+        while not self._stop.is_set() and time.monotonic() < deadline:
+            if not (message := self._link.receive(0.2)):
+                continue
+            if message[0] == messages.HUB_IS_UP:
+                raise StaleError("the hub has just started")
+            with suppress(PhonotomeError):  # What cannot be read is no answer.
+                reply, data = decode(message[1], Reply)
+                if reply.number == self._number or (reply.refused and not reply.number):
+                    return reply, data, len(message[1])
+        raise LinkError(f"the broker at {self._link.address} is up, but no hub answers through it")
+
+    def accepted(self, request: Request, expected: int = 0) -> tuple[Reply, bytes]:
+        reply, data = self.ask(request, expected=expected)
+        if reply.refused:
+            raise PhonotomeError(f"the hub refuses: {reply.refused[:300]!a}")
+        return reply, data

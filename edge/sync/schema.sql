@@ -1,0 +1,68 @@
+CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value BLOB);
+
+CREATE TABLE IF NOT EXISTS recorders (
+    name TEXT PRIMARY KEY,
+    password TEXT,                       -- a hash; NULL if it is not enrolled here
+    revoked INTEGER NOT NULL DEFAULT 0,
+    heard REAL,
+    owes_results INTEGER NOT NULL DEFAULT 0,
+    owes_sound INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE IF NOT EXISTS takes (
+    id TEXT PRIMARY KEY,
+    recorder TEXT NOT NULL,              -- the first to send it
+    stem TEXT NOT NULL,
+    notes BLOB NOT NULL,                 -- merged from all that were sent
+    grants TEXT NOT NULL,                -- each consent that was sent, with the withdrawals that it had seen
+    consent INTEGER NOT NULL,
+    excluded TEXT NOT NULL,
+    named INTEGER NOT NULL,              -- whether it has anchors
+    sound TEXT,                          -- the SHA-256 of its WAV, if that is here
+    drawn TEXT,                          -- the team's model that its TextGrid was made with; NULL if it is due
+    written TEXT NOT NULL DEFAULT ''     -- checksums of the hub's own versions of the TextGrid
+);
+CREATE INDEX IF NOT EXISTS takes_by_recorder ON takes (recorder);
+CREATE INDEX IF NOT EXISTS takes_by_drawn ON takes (drawn);
+
+CREATE TABLE IF NOT EXISTS results (
+    pool TEXT NOT NULL,
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    revision INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    segments INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (take, pool)
+);
+CREATE TABLE IF NOT EXISTS pools (id TEXT PRIMARY KEY, kind BLOB NOT NULL, team BLOB, sha256 TEXT);
+CREATE TABLE IF NOT EXISTS branches (key TEXT PRIMARY KEY, pool TEXT NOT NULL, model BLOB NOT NULL);
+
+CREATE TABLE IF NOT EXISTS voices (
+    speaker TEXT NOT NULL,
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    PRIMARY KEY (speaker, take)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS voices_by_take ON voices (take);
+
+CREATE TABLE IF NOT EXISTS withdrawals (
+    subject TEXT NOT NULL,
+    id TEXT NOT NULL,
+    level INTEGER NOT NULL,
+    PRIMARY KEY (subject, id)
+) WITHOUT ROWID;
+
+-- What recorders are told, in order. An empty audience is everyone. The token shows a cursor from another history.
+CREATE TABLE IF NOT EXISTS log (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    token TEXT NOT NULL DEFAULT (lower(hex(randomblob(8)))),
+    audience TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    level INTEGER,
+    UNIQUE (subject, kind, audience, detail)
+);
+CREATE INDEX IF NOT EXISTS log_by_audience ON log (audience, number);
+
+-- Work on the folder that is still to be done, so that a crash cannot skip it.
+CREATE TABLE IF NOT EXISTS chores (kind TEXT NOT NULL, what TEXT NOT NULL, PRIMARY KEY (kind, what)) WITHOUT ROWID;
