@@ -32,13 +32,13 @@ WARM_S = 3
 SPEED = 40
 
 
-def _processor_s(pid: int) -> float:
+def processor_s(pid: int) -> float:
     return (
         sum(int((thread / "schedstat").read_text().split()[0]) for thread in Path(f"/proc/{pid}/task").iterdir()) / 1e9
     )
 
 
-def _megabytes(pid: int, field: str) -> float:
+def megabytes(pid: int, field: str) -> float:
     return int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
 
 
@@ -63,10 +63,10 @@ def live(folder: Path, sound: bytes, seconds: float, options: list[str]) -> None
             output=theirs,
         )
         microphone.wait_until(WARM_S)
-        began = _processor_s(recorder.pid)
+        began = processor_s(recorder.pid)
         microphone.wait_until(seconds - 1)
-        share = (_processor_s(recorder.pid) - began) / (seconds - 1 - WARM_S)
-        peak = _megabytes(recorder.pid, "VmHWM")
+        share = (processor_s(recorder.pid) - began) / (seconds - 1 - WARM_S)
+        peak = megabytes(recorder.pid, "VmHWM")
         recorder.wait()
         subprocess.run(["sync", "-f", card.root], check=True)
         ratio = (card.written_bytes() - written) / (seconds * FORMAT.bytes_per_s)
@@ -83,7 +83,7 @@ def long(folder: Path, sound: bytes, hours: int) -> None:
         recorder = start_recorder(folder / "project", microphone, "--seconds", hours * 3600)
         for hour in range(1, hours + 1):
             microphone.wait_until(hour * 3600 - 2 * SPEED)
-            now, peak = _megabytes(recorder.pid, "VmRSS"), _megabytes(recorder.pid, "VmHWM")
+            now, peak = megabytes(recorder.pid, "VmRSS"), megabytes(recorder.pid, "VmHWM")
             print(f"hour {hour}: {now:.1f} MB, peak {peak:.1f} MB", flush=True)
         recorder.wait()
     with Project(folder / "project") as project:

@@ -15,7 +15,7 @@ from edge.atomic import sync_folder
 LARGEST_BYTES = 2**31 - 2**24  # Some programs read a WAV's sizes as signed.
 HEADER = struct.Struct("<4sI4s4sIHHIIHH4sI")
 PAGE_BYTES = 4096
-PROMISE_S = 10
+PROMISE_S = 15
 _KEEP_SIZE = 1  # FALLOC_FL_KEEP_SIZE
 
 

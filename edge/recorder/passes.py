@@ -58,8 +58,10 @@ class Pass:
     def push(self, block: Block, feed: Feed, *, last: bool) -> None:
         samples = self._mono.push(block, last=last)
         self._lap("resample")
-        found = self._analyser.push(samples, last=last)
         self.frame += len(block)
+        if not len(samples) and not last:  # The resampler gives its sound in blocks of its own.
+            return
+        found = self._analyser.push(samples, last=last)
         reached_s, picture = self.frame / self.take.format.rate_hz, None
         if found.pyknogram is not None and len(found.pyknogram):
             picture = Picture(self.take.number, reached_s, found.pyknogram)

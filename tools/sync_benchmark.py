@@ -1,0 +1,135 @@
+"""What sync costs, and how good the pooled model is.
+
+python -m tools.sync_benchmark scale|wire|pooling [--corpora ../shared/corpora]
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import soundfile
+
+from edge.audio.finding import find_sounds
+from edge.clusters.phonotype import load_model
+from edge.jobs.hub import enrol
+from edge.jobs.import_files import import_files
+from edge.jobs.sync import sync_project
+from edge.pipeline import Reading
+from edge.recorder.marks import textgrid_of
+from edge.recorder.project import MODEL, TEAM_MODEL, Project
+from edge.recorder.takes import list_takes
+from edge.recorder.tiers import Annotator
+from edge.sync import pooling
+from tools.recorder_benchmark import megabytes, processor_s
+from tools.sync_rig import Mosquitto, Relay, free_port, pooled_segments, running_hub, shared_segments
+
+CONSENT: dict[str, Any] = {"speakers": ["A speaker"], "consent": "results"}
+
+
+def _joined(folder: Path, seconds: float) -> np.ndarray:
+    parts, left = [], seconds * 16000
+    for path, _ in find_sounds(folder):
+        for samples, _ in Reading(path).samples(16000) if left > 0 else ():
+            parts.append(samples)
+            left -= len(samples)
+    return np.concatenate(parts)
+
+
+def scale(folder: Path, corpora: Path) -> None:
+    """Each recorder brings a minute of speech of its own. Eight sync at a time."""
+    speech, projects = _joined(corpora / "commonvoice", 1200), [folder / f"p{number}" for number in range(200)]
+    for number, project in enumerate(projects):
+        soundfile.write(folder / "take.wav", speech[number * 90_000 :][: 60 * 16000], 16000)
+        import_files(project, folder / "take.wav", speakers=[f"Speaker {number}"], consent="results")
+    for count in (25, 50, 100, 200):
+        with closing(Mosquitto(folder)) as broker:
+            command = [sys.executable, "-m", "edge", "hub", str(folder / f"hub{count}"), "--broker", broker.url]
+            with subprocess.Popen(command, stderr=subprocess.PIPE) as hub, ThreadPoolExecutor(8) as threads:
+                assert hub.stderr and hub.stderr.readline()
+                idle_s, began = processor_s(hub.pid), time.monotonic()
+                reports = list(threads.map(partial(sync_project, broker=broker.url), projects[:count]))
+                cost = f"{processor_s(hub.pid) - idle_s:.2f} s of processor, {megabytes(hub.pid, 'VmHWM'):.0f} MB"
+                hub.terminate()
+        assert all(report and report.takes == 1 for report in reports)
+        assert pooled_segments(folder / f"hub{count}") == shared_segments(*projects[:count])
+        print(f"{count} recorders in {time.monotonic() - began:.1f} s; the hub took {cost}", flush=True)
+
+
+def wire(folder: Path, corpora: Path) -> None:
+    """Both ways, with TLS, the team's model included."""
+    sentences = [path for path, _ in find_sounds(corpora / "commonvoice")][::7]
+    soundfile.write(folder / "long.wav", _joined(corpora / "commonvoice", 3600), 16000)
+    cases = {
+        "one long take": ([folder / "long.wav"], "default"),
+        "sentences": (sentences, "default"),
+        "words": ([corpora / "voxangeles"], "default"),
+        "one long take, paper": ([folder / "long.wav"], "paper"),
+    }
+    for name, (files, method) in cases.items():
+        project, hub, port = folder / name, folder / f"{name} hub", free_port()
+        hours = sum(take.duration_s for take in import_files(project, files, method=method, **CONSENT).added) / 3600
+        with running_hub(hub, port=port), closing(Relay(port)) as relay:
+            enrol(hub, "north", project, host="127.0.0.1", port=relay.port)
+            sync_project(project)
+            up, down, segments = len(relay.up), len(relay.down), shared_segments(project)
+            sync_project(project)
+            again = len(relay.up + relay.down) - up - down
+        sizes = f"{up / 1e3:.0f} kB up, {down / 1e3:.0f} down; {(up + down) / hours / 1e3:.0f} kB an hour"
+        print(f"{name}: {hours:.2f} h, {segments} segments; {sizes}; {again} bytes when nothing changed", flush=True)
+
+
+def pooled(folder: Path, corpora: Path) -> None:
+    """Three recorders share out the clips. The second figure forces a deep tree, as a long campaign would have."""
+    sets = [*sorted((corpora / "voxangeles").iterdir()), corpora / "timit"]
+    with closing(Mosquitto(folder)) as broker:
+        for number, source in enumerate(sets):
+            clips, base = [path for path, _ in find_sounds(source)], folder / str(number)
+            import_files(base / "alone", clips)
+            models = {"alone": load_model(base / "alone" / MODEL)}
+            for part in range(min(3, len(clips))):
+                import_files(base / f"p{part}", clips[part::3], **CONSENT)
+            for name, segments in [
+                ("pooled", pooling.BRANCH_SEGMENTS),
+                ("deep", shared_segments(*base.glob("p?")) // 8),
+            ]:
+                with patch.object(pooling, "BRANCH_SEGMENTS", segments), running_hub(base / name, broker=broker.url):
+                    for part_of in base.glob("p?"):
+                        sync_project(part_of, broker=broker.url)
+                models[name] = load_model(base / name / TEAM_MODEL)
+            with Project(base / "alone") as project:
+                for name, model in models.items():
+                    (out := folder / name / source.name).mkdir(parents=True)
+                    annotator = Annotator(project, model)
+                    for take in list_takes(project):
+                        text = b"".join(textgrid_of(annotator.tiers(take), take.duration_s))
+                        (out / take.source).with_suffix(".TextGrid").write_bytes(text)
+    for gold in ("voxangeles", "timit"):
+        for name in ("alone", "pooled", "deep"):
+            command = [sys.executable, corpora.parent / "tools/score.py", "segments", corpora / gold, folder / name]
+            print(
+                f"{gold}, {name}: AMI {json.loads(subprocess.check_output(list(map(str, command))))['ami']}", flush=True
+            )
+
+
+def main() -> None:
+    trials = {"scale": scale, "wire": wire, "pooling": pooled}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trial", choices=trials)
+    parser.add_argument("--corpora", type=Path, default=Path("../shared/corpora"))
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        trials[args.trial](Path(folder), args.corpora.resolve())
+
+
+if __name__ == "__main__":
+    main()
