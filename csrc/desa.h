@@ -8,7 +8,7 @@
 typedef struct {
     vec count, energy, offset, square;
     vec amplitude; /* the last sample's, for Eq. 16 */
-} moments;
+} band_sums;
 
 /* acos(1 - u) for u in [0, 2]: Abramowitz and Stegun 4.4.45, written in u to keep low bands exact. */
 INLINE vec angle(vec u) {
@@ -20,8 +20,8 @@ INLINE vec angle(vec u) {
 INLINE vec teager(vec before, vec at, vec after) { return at * at - before * after; } /* Eq. 5 */
 
 /* Demodulate x[2] to x[samples + 1]. */
-INLINE void separate(moments *sums, const vec *x, int samples, vec centre, pt_desa desa, int weighted) {
-    moments m = *sums;
+INLINE void separate(band_sums *sums, const vec *x, int samples, vec centre, pt_desa desa, int weighted) {
+    band_sums m = *sums;
     const mask upper = centre > PI / 2;
     /* A frequency estimate near 0 or Nyquist would make the amplitude explode: stop at half the centre's. */
     const vec edge = smaller(centre, PI - centre), least_sine = 0.1f * edge * edge;
@@ -62,7 +62,7 @@ INLINE void separate(moments *sums, const vec *x, int samples, vec centre, pt_de
 }
 
 /* The paper's own setting gets a loop with no branch in it. */
-KERNEL void separate_desa1(moments *sums, const vec *x, int samples, const vec *centre) {
+KERNEL void separate_desa1(band_sums *sums, const vec *x, int samples, const vec *centre) {
     separate(sums, x, samples, *centre, PT_DESA1, 0);
 }
 
@@ -94,7 +94,7 @@ KERNEL void band_estimates(const pt_bank *bank, const float *centres, pt_desa de
         *last_mean = mean;
         for (int band = 0; band < bank->bands; band += WIDTH) {
             const vec centre = load(centres + band);
-            moments m = {0};
+            band_sums m = {0};
             for (int done = 0; done < hop; done += RUN_SAMPLES) {
                 int run = hop - done < RUN_SAMPLES ? hop - done : RUN_SAMPLES;
                 if (bank->order == 4) filter_run_4(bank, band, in + done, run, x);

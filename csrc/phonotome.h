@@ -98,8 +98,7 @@ typedef struct {
 typedef struct {
     int bands;
     float similarity;
-    float *last_hz;     /* [bands]: the last frame's estimates, 0 where it was cold */
-    float *last_spread; /* [bands] */
+    float *hot_frames, *last_hz, *last_spread; /* [bands]: in the pending segment, and when each was last hot */
     pt_moments pending;
 } pt_segmenter;
 

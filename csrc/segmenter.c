@@ -3,17 +3,19 @@
 
 #include "moments.h"
 
+/* A band is continuous if it is hot now and was through most of the pending segment. */
 static int bands_continue(const pt_segmenter *s, const float *pyknogram, const float *hz, const float *deviation) {
-    int hot = 0, continuous = 0;
+    int were_hot = 0, are_hot = 0, continuous = 0;
     float difference = 0, radius = 0;
     for (int b = 0; b < s->bands; b++) {
-        if (pyknogram[b] <= 0) continue;
-        hot++;
-        if (s->last_hz[b] <= 0) continue;
+        int was_hot = 2 * s->hot_frames[b] > s->pending.frames, is_hot = pyknogram[b] > 0;
+        were_hot += was_hot, are_hot += is_hot;
+        if (!(was_hot & is_hot)) continue;
         continuous++;
         difference += fabsf(hz[b] - s->last_hz[b]);
         radius += deviation[b] + s->last_spread[b];
     }
+    const int hot = were_hot > are_hot ? were_hot : are_hot;
     return continuous > 0 && (float)continuous > s->similarity * (float)hot && difference <= radius;
 }
 
@@ -39,9 +41,12 @@ int pt_segment(pt_segmenter *s, const float *pyknogram, const float *frequency_h
             ends[count] = (int32_t)t;
             segments[count++] = s->pending;
             s->pending = (pt_moments){0};
+            for (int b = 0; b < s->bands; b++) s->hot_frames[b] = 0;
         }
-        if (sounds) absorb(&s->pending, &frame);
-        for (int b = 0; b < s->bands; b++) s->last_hz[b] = row[b] > 0 ? hz[b] : 0.0f, s->last_spread[b] = deviation[b];
+        if (!sounds) continue;
+        absorb(&s->pending, &frame);
+        for (int b = 0; b < s->bands; b++)
+            if (row[b] > 0) s->hot_frames[b]++, s->last_hz[b] = hz[b], s->last_spread[b] = deviation[b];
     }
     return count;
 }

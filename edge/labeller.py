@@ -86,7 +86,9 @@ class Labeller:
                 tiers["creak"].append(Interval(first / FRAMES_PER_S, (first + len(values)) / FRAMES_PER_S, "creak"))
         if found.tracks is not None and "pitch" in tiers:
             for first, hz in self._voice.push(found.tracks[:, PITCH_HZ], 0, last=last):
-                tiers["pitch"].append(Interval(first / FRAMES_PER_S, (first + len(hz)) / FRAMES_PER_S, f"{sorted(hz)[len(hz) // 2]:.0f}"))
+                tiers["pitch"].append(
+                    Interval(first / FRAMES_PER_S, (first + len(hz)) / FRAMES_PER_S, f"{sorted(hz)[len(hz) // 2]:.0f}")
+                )
                 pitch += [((frame + 0.5) / FRAMES_PER_S, value) for frame, value in enumerate(hz, first)]
         return Labelled(tiers, segments, pitch)
 
@@ -122,7 +124,9 @@ class _Stretches:
         track = np.concatenate([self._open, track])
         above = np.concatenate([[False], track > threshold, [False]])
         runs = (above[1:] != above[:-1]).nonzero()[0].reshape(-1, 2).tolist()
-        pieces = [(at, min(at + LONGEST_FRAMES, end)) for start, end in runs for at in range(start, end, LONGEST_FRAMES)]
+        pieces = [
+            (at, min(at + LONGEST_FRAMES, end)) for start, end in runs for at in range(start, end, LONGEST_FRAMES)
+        ]
         done = pieces.pop()[0] if pieces and pieces[-1][1] == len(track) and not last else len(track)
         found = [(self._first + a, track[a:b].tolist()) for a, b in pieces if b - a >= SHORTEST_FRAMES]
         self._open, self._first = track[done:], self._first + done

@@ -38,7 +38,9 @@ def load_language(name: str | None) -> Language:
         return Language()
     path = Path(name)
     # A folder that happens to share a code's name, as one of recordings may, is not meant unless it holds labels.
-    if path.is_file() or (path.is_dir() and (_bundled(name) is None or is_project(path) or any(path.rglob("*.TextGrid")))):
+    if path.is_file() or (
+        path.is_dir() and (_bundled(name) is None or is_project(path) or any(path.rglob("*.TextGrid")))
+    ):
         return _from_path(path)
     if (language := _bundled(name)) is None:
         raise PhonotomeError(f"“{name}” is no file, and no language that Phonotome knows: {', '.join(_known())}")

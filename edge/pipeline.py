@@ -102,7 +102,13 @@ class Reading:
     `report` is given each further share of the file as it is read.
     """
 
-    def __init__(self, path: Path, channel: int | None = None, lap: Lap = no_lap, report: Callable[[float], object] = lambda share: None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        channel: int | None = None,
+        lap: Lap = no_lap,
+        report: Callable[[float], object] = lambda share: None,
+    ) -> None:
         self.path, self._channel, self._lap, self._report = path, channel, lap, report
         self.duration_s = 0.0
         self.notes: list[str] = []

@@ -14,8 +14,12 @@ from tools.training.voice_rounds import ABLATION_STEPS, leave_speakers_out, trai
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", nargs="?", default="all", choices=["all", "phones", "voice", "creak-folds", "creak-heads"])
-    parser.add_argument("--rounds", type=int, default=len(ROUNDS), help="stop early; only the last has the tuning languages")
+    parser.add_argument(
+        "what", nargs="?", default="all", choices=["all", "phones", "voice", "creak-folds", "creak-heads"]
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=len(ROUNDS), help="stop early; only the last has the tuning languages"
+    )
     parser.add_argument("--no-relabel", action="store_true", help="leave out the second level of alignment")
     args = parser.parse_args()
     torch.manual_seed(0)

@@ -24,7 +24,11 @@ def with_known_pitch(samples, rng):
     frames = len(samples) // 160
     times = (np.arange(frames) + 0.5) / 100
     usual = praat_pitch(samples, frames)
-    hz = np.median(usual[usual > 0]) * rng.uniform(0.8, 1.3) * np.exp(0.2 * np.sin(rng.uniform(2, 8) * times + rng.uniform(0, 6)))
+    hz = (
+        np.median(usual[usual > 0])
+        * rng.uniform(0.8, 1.3)
+        * np.exp(0.2 * np.sin(rng.uniform(2, 8) * times + rng.uniform(0, 6)))
+    )
     manipulation = call(parselmouth.Sound(samples.astype(float), RATE_HZ), "To Manipulation", 0.01, 75, 600)
     tier = call("Create PitchTier", "tune", 0, len(samples) / RATE_HZ)
     for time_s, value in zip(times, hz, strict=True):
@@ -38,10 +42,16 @@ def pitch_in_noise(sentences):
     rng = np.random.default_rng(0)
     known = [with_known_pitch(samples, rng) for samples in sentences]
     print("10 dB SNR: percent of voiced frames 20% off (of those called voiced), and off or called unvoiced")
-    for name, noise in {"white": lambda rng, count: rng.standard_normal(count), **{n.__name__: n for n in noises.UNHEARD}}.items():
+    for name, noise in {
+        "white": lambda rng, count: rng.standard_normal(count),
+        **{n.__name__: n for n in noises.UNHEARD},
+    }.items():
         noisy = [s + s.std() * 10**-0.5 * noises.unit_level(noise(rng, len(s))) for s, _ in known]
         truth = np.concatenate([hz for _, hz in known])
-        for who, track in [("phonotome", lambda s: tracks(s)[:, PITCH_HZ]), ("praat", lambda s: praat_pitch(s, len(s) // 160))]:
+        for who, track in [
+            ("phonotome", lambda s: tracks(s)[:, PITCH_HZ]),
+            ("praat", lambda s: praat_pitch(s, len(s) // 160)),
+        ]:
             found = np.concatenate([track(samples) for samples in noisy])[truth > 0]
             off = np.abs(found / truth[truth > 0] - 1) > 0.2
             print(f"  {name:7}{who:10}{100 * off[found > 0].mean():6.2f}{100 * off.mean():6.2f}")
@@ -53,7 +63,9 @@ def agreement(name, clips):
     both = (ours[:, PITCH_HZ] > 0) & (theirs > 0)
     near = np.abs(ours[both, PITCH_HZ] / theirs[both] - 1) < 0.05
     creaky = (ours[theirs > 0, CREAK] > CREAKY).mean()
-    print(f"{name}: {near.mean():.1%} within 5% of Praat; of its voiced frames {both.sum() / (theirs > 0).sum():.1%} voiced, {creaky:.1%} creak")
+    print(
+        f"{name}: {near.mean():.1%} within 5% of Praat; of its voiced frames {both.sum() / (theirs > 0).sum():.1%} voiced, {creaky:.1%} creak"
+    )
 
 
 def low_voices(sentences):
@@ -89,6 +101,8 @@ if __name__ == "__main__":
     timit = [read_audio(path) for path in sorted((CORPORA / "timit").rglob("*.flac"))]
     pitch_in_noise(timit)
     agreement("TIMIT", timit)
-    agreement("VoxAngeles", [read_audio(p) for name in TEST for p in sorted((CORPORA / "voxangeles" / name).glob("*.flac"))])
+    agreement(
+        "VoxAngeles", [read_audio(p) for name in TEST for p in sorted((CORPORA / "voxangeles" / name).glob("*.flac"))]
+    )
     low_voices(timit)
     formants()

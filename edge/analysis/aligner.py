@@ -65,7 +65,11 @@ def align_words(blocks: Blocks, words: Sequence[Sequence[str]]) -> Alignment:
     if window is not None and len(window.speech):
         settle(window, len(window.speech), last=True)
 
-    owner, fit, speaking = transcript.phone_of_state[np.concatenate(states)], np.concatenate(fits), np.concatenate(speech)
+    owner, fit, speaking = (
+        transcript.phone_of_state[np.concatenate(states)],
+        np.concatenate(fits),
+        np.concatenate(speech),
+    )
     phones = [
         TimedPhone(a / FRAMES_PER_S, b / FRAMES_PER_S, transcript.phones[i], _fit(fit[a:b], speaking[a:b]))
         for a, b, i in runs(owner)

@@ -35,7 +35,9 @@ class Gate:
         smooth = sum(recent[2 + i : 2 + i + count] for i in range(SETTLING)) / SETTLING
         time_s = self._frame_s * np.arange(self._frames, self._frames + count)
         rise, fall = FLOOR_RISE_PER_S * time_s, PEAK_FALL_PER_S * time_s
-        extremes = np.maximum.accumulate(np.concatenate([self._extremes, [rise - smooth, total + fall]], axis=1), axis=1)
+        extremes = np.maximum.accumulate(
+            np.concatenate([self._extremes, [rise - smooth, total + fall]], axis=1), axis=1
+        )
         self._recent, self._extremes, self._frames = recent[count:], extremes[:, -1:], self._frames + count
         floor, peak = rise - extremes[0, 1:], extremes[1, 1:] - fall
         held = (total > LOUD) & (total - level > PEAKED + np.log(power.shape[1]))

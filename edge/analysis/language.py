@@ -59,7 +59,11 @@ class Language:
             return cls()
         if not spoken:
             return cls("word list", counts, pairs)
-        return cls("phone bigrams", counts, pairs) if counts.total() >= ENOUGH_FOR_BIGRAMS else cls("phone unigrams", counts)
+        return (
+            cls("phone bigrams", counts, pairs)
+            if counts.total() >= ENOUGH_FOR_BIGRAMS
+            else cls("phone unigrams", counts)
+        )
 
     @classmethod
     def of_inventory(cls, phones: Iterable[str]) -> "Language":

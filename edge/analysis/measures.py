@@ -60,7 +60,9 @@ class Measurer:
         """A row of `MEASURES` for each start and end; NaN where there is nothing to measure."""
         table = np.full((len(intervals), len(MEASURES)), np.nan, np.float32)
         times = np.array(intervals).reshape(-1, 2)
-        rows = ((times[:, 1] - times[:, 0] <= LONGEST_S) & (times[:, 0] < self.known_s) & (times[:, 0] >= 0)).nonzero()[0]
+        rows = ((times[:, 1] - times[:, 0] <= LONGEST_S) & (times[:, 0] < self.known_s) & (times[:, 0] >= 0)).nonzero()[
+            0
+        ]
         if not len(rows):
             return table
         times = np.minimum(times[rows], self.known_s)

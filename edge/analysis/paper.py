@@ -77,7 +77,9 @@ def paper_stages(settings: PaperSettings) -> Stages:
     limit_hz = confidence_limits_hz(design) if settings.confidence_hz is None else np.array(settings.confidence_hz)
     frame_s = settings.frame_samples / settings.rate_hz
     bank = DesaBank(design, settings.frame_samples, settings.desa, weighted=settings.weighted)
-    selector = Pyknogram(design, frame_s, limit_hz, settings.noise_floor, suppress_harmonics=settings.suppress_harmonics)
+    selector = Pyknogram(
+        design, frame_s, limit_hz, settings.noise_floor, suppress_harmonics=settings.suppress_harmonics
+    )
     return Stages(bank, selector, FormantPicker(design), RuleSegmenter(settings.bands, settings.similarity))
 
 

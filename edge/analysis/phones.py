@@ -94,7 +94,9 @@ class PhoneDecoder:
         ranked = np.argsort(-chances, axis=1)[:, : ALTERNATIVES + 1]
         sure, others = chances[np.arange(len(best)), best].tolist(), np.take_along_axis(chances, ranked, 1).tolist()
         return [
-            Guess(phones[own], p, [(phones[i], q) for i, q in zip(places, odds, strict=True) if i != own][:ALTERNATIVES])
+            Guess(
+                phones[own], p, [(phones[i], q) for i, q in zip(places, odds, strict=True) if i != own][:ALTERNATIVES]
+            )
             for own, p, places, odds in zip(best.tolist(), sure, ranked.tolist(), others, strict=True)
         ]
 

@@ -6,11 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from edge.analysis.network import bundled
+from edge.analysis.network import bundled, softmax
 from edge.dsp.gateway import Floats
 from edge.phonology import chart, ipa
 
 MARKS = "\u0325\u0303ʷʲʼʰː"  # the marks that the network hears, in the order they are written
+KINSHIP = 2.0
 KINDS = ("vowel", "glottal", "stop", "fricative", "nasal", "liquid", "glide")  # for phonotactics
 _KIND_OF_MANNER = {"fricative": "fricative", "lateral fricative": "fricative", "nasal": "nasal", "approximant": "glide"}
 _KIND_OF_MANNER |= dict.fromkeys(["trill", "tap", "lateral"], "liquid")
@@ -21,7 +22,9 @@ _CHART = (*chart.PLACES, *chart.MANNERS, *chart.HEIGHTS, *chart.BACKNESSES)
 
 def _unit(letters: str, marks: str) -> str:
     heard = marks.translate(_SAME)
-    return unicodedata.normalize("NFC", ipa.TIE.join(letters.translate(_SAME)) + "".join(m for m in MARKS if m in heard))
+    return unicodedata.normalize(
+        "NFC", ipa.TIE.join(letters.translate(_SAME)) + "".join(m for m in MARKS if m in heard)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -41,15 +44,26 @@ def base(unit: str) -> str:
     return ipa.TIE.join(ipa.base_letters(unit))
 
 
-def describe(unit: str, bases: Sequence[str]) -> Floats:
-    """The traits that the network predicts: features, place on the chart, marks, and which of `bases` it is."""
+@lru_cache(maxsize=4096)
+def _articulation(unit: str) -> Floats:
     from edge.phonology.features import features
 
-    letters, marks, plain = ipa.base_letters(unit), ipa.marks(unit), base(unit)
-    cells = [(chart.VOWELS.get(letter) or chart.CONSONANTS[letter])[:2] for letter in letters]
+    cells = [(chart.VOWELS.get(letter) or chart.CONSONANTS[letter])[:2] for letter in ipa.base_letters(unit)]
     place = np.mean([[name in cell for name in _CHART] for cell in cells], axis=0)
-    parts = [0.5 * (features(unit) > 0), place, [mark in marks for mark in MARKS], [plain == b for b in bases]]
-    return np.concatenate(parts).astype(np.float32)
+    return np.concatenate([0.5 * (features(unit) > 0), place], dtype=np.float32)
+
+
+def describe(unit: str, bases: Sequence[str]) -> Floats:
+    """The traits that the network predicts: features, place on the chart, marks, and which of `bases` it is."""
+    own, plain = _articulation(unit), base(unit)
+    kin = np.array([plain == known for known in bases], np.float32)
+    if not kin.any():
+        # Training fixes only differences between the phones that it heard. So a new one starts as a blend of
+        # its nearest kin, and its own features move it half of the way from there.
+        others = np.array([_articulation(known) for known in bases])
+        kin = softmax(-KINSHIP * np.square(others - _articulation(plain)).sum(axis=1))
+        own = own + 0.5 * (kin @ others - _articulation(plain))
+    return np.concatenate([own, [mark in ipa.marks(unit) for mark in MARKS], kin], dtype=np.float32)
 
 
 def describe_phones(phones: Sequence[str]) -> Floats:

@@ -40,9 +40,9 @@ class Outputs:
             self.notes.append(f"{wanted} holds someone's own work and was kept; the new result is {path.name}")
         return path
 
-    def made(self, name: str, suffix: str, make: Callable[[Path], None], *, replace: bool = False) -> Path:
-        """Have `make` write a result, atomically, at the path that it is given. `replace` spares nobody's work."""
-        make(path := self.folder / f"{name}{suffix}" if replace else self.place(name, suffix))
+    def made(self, name: str, suffix: str, make: Callable[[Path], None]) -> Path:
+        """Have `make` write a result, atomically, at the path that it is given."""
+        make(path := self.place(name, suffix))
         self._record(_checksum(path))
         return path
 

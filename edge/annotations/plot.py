@@ -62,7 +62,9 @@ def pages(
 def _draw_tier(row: Axes, name: str, intervals: list[Interval]) -> None:
     row.set(ylim=(0, 1), yticks=[])
     row.set_ylabel(name, rotation=0, ha="right", va="center")
-    row.broken_barh([(i.start_s, i.end_s - i.start_s) for i in intervals], (0, 1), fc="aliceblue", ec="tab:blue", lw=0.5)
+    row.broken_barh(
+        [(i.start_s, i.end_s - i.start_s) for i in intervals], (0, 1), fc="aliceblue", ec="tab:blue", lw=0.5
+    )
     for start_s, end_s, label in intervals:
         size, turn = (11, 0) if name == "phones" else (7, 90 * (len(label) > 5))
         where = (start_s + end_s) / 2, 0.5

@@ -1,6 +1,10 @@
-"""Praat TextGrids: read through praatio, written interval by interval so that any length fits in memory."""
+"""Praat TextGrids: written interval by interval so that any length fits in memory, and read as Praat reads them."""
 
+import codecs
+import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +12,7 @@ from edge.annotations.lines import Lines
 from edge.errors import PhonotomeError
 
 LARGEST_BYTES = 500_000_000
+LONGEST_S = 10_000_000
 PHONE_TIERS = ("phones", "phone", "segments", "segment", "ipa")
 SILENCES = ("", "sil", "sp", "spn")  # as aligners label them
 SHORTEST_S = 1e-6  # Times are written to the microsecond.
@@ -24,27 +29,66 @@ class Grid(NamedTuple):
     duration_s: float
 
 
-def read_grid(path: Path) -> Grid:
-    """The labelled intervals of each interval tier, and the length. UTF-8 or UTF-16, long or short form."""
-    from praatio import textgrid
-    from praatio.utilities.errors import PraatioException
+# Praat's manual, "TextGrid file formats": only strings, flags and free-standing numbers count, so the long and the
+# short form are one. praatio matches patterns instead, and fails on times such as 5e-05 and on some labels.
+_TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|![^\n]*|(?<![^\s=])(<\w+>|[-+]?\.?\d\S*)')
 
+
+def read_grid(path: Path) -> Grid:
+    """The labelled intervals of each interval tier, and the length. A repeated tier name gets `_2`, `_3`, …"""
+    tiers, duration_s = read_all_tiers(path)
+    return Grid({name: intervals for name, (is_points, intervals) in tiers.items() if not is_points}, duration_s)
+
+
+def read_all_tiers(path: Path) -> tuple[dict[str, tuple[bool, list[Interval]]], float]:
+    """Each tier, with whether it holds points, which are given as intervals of no length; and the grid's length."""
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise PhonotomeError(f"{path}: a TextGrid may have at most {LARGEST_BYTES // 10**6} MB")
-        grid = textgrid.openTextgrid(str(path), False, reportingMode="silence", duplicateNamesMode="rename")
+        data = path.read_bytes()
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return _parsed(text.replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise PhonotomeError(f"{path}: {error.strerror}") from error
     except UnicodeError as error:
         raise PhonotomeError(f"{path}: not a text file in UTF-8 or UTF-16; save it from Praat as one") from error
-    except (PraatioException, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise PhonotomeError(f"{path}: not a readable TextGrid ({error})") from error
-    tiers = {
-        tier.name: [Interval(*entry) for entry in tier.entries if entry.label.strip()]
-        for tier in grid.tiers
-        if tier.tierType == "IntervalTier"
-    }
-    return Grid(tiers, grid.maxTimestamp)
+    except (ValueError, StopIteration) as error:
+        raise PhonotomeError(
+            f"{path}: not a readable TextGrid ({error.args[0] if error.args else 'it ends too soon'})"
+        ) from error
+
+
+def _parsed(text: str) -> tuple[dict[str, tuple[bool, list[Interval]]], float]:
+    tokens = (match for match in _TOKEN.finditer(text) if match.lastindex)
+
+    def take(group: int, kind: str) -> str:
+        if (match := next(tokens)).lastindex != group:
+            raise ValueError(f"line {text.count(chr(10), 0, match.start()) + 1} should hold {kind}")
+        return match[group].replace('""', '"')
+
+    def number() -> float:
+        if not (math.isfinite(value := float(take(2, "a number"))) and abs(value) < LONGEST_S):
+            raise ValueError(f"{value} is too large")
+        return value
+
+    if not take(1, "the file type").startswith("ooTextFile") or take(1, "the class") != "TextGrid":
+        raise ValueError("it is another kind of file")
+    _, duration_s = number(), number()
+    tiers: dict[str, tuple[bool, list[Interval]]] = {}
+    for _ in range(int(number()) if take(2, "<exists>") == "<exists>" else 0):
+        is_points, name, _, _ = take(1, "a tier's class") != "IntervalTier", take(1, "a name"), number(), number()
+        intervals = []
+        for _ in range(int(number())):
+            interval = Interval(start_s := number(), start_s if is_points else number(), take(1, "a label").strip())
+            if interval.end_s < start_s:
+                raise ValueError(f"an interval at {start_s} s ends before it starts")
+            if interval.label or is_points:
+                intervals.append(interval)
+        unique = next(own for n in count(1) if (own := f"{name}_{n}" if n > 1 else name) not in tiers)
+        tiers[unique] = is_points, sorted(intervals)
+    if next(tokens, None):
+        raise ValueError("it holds more than its sizes say")
+    return tiers, duration_s
 
 
 def read_textgrid(path: Path) -> dict[str, list[Interval]]:

@@ -17,5 +17,7 @@ def run(args: argparse.Namespace) -> int:
     options = {"channel": args.channel, "jobs": args.jobs, "settings": load_settings(args.settings)}
     result = align(args.audio, args.transcripts, args.output, progress=True, **options)
     timed, doubted = sum(not file.error for file in result.files), sum(bool(file.doubt) for file in result.files)
-    print(f"Aligned {timed} of {len(result.files)} files into {args.output}, {doubted} with doubts: {result.table_path}")
+    print(
+        f"Aligned {timed} of {len(result.files)} files into {args.output}, {doubted} with doubts: {result.table_path}"
+    )
     return report([*(f"{f.source}: {note}" for f in result.files for note in f.notes), *result.notes], result.errors)

@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from edge.jobs.evaluate import evaluate
 
-    result = evaluate(args.gold, args.output, tier=args.tier, gold_tier=args.gold_tier, tolerance_s=args.tolerance_ms / 1e3)
+    result = evaluate(
+        args.gold, args.output, tier=args.tier, gold_tier=args.gold_tier, tolerance_s=args.tolerance_ms / 1e3
+    )
     if args.json:
         print(json.dumps({**result.scores, "files": result.files, "confusions": result.confusions}, ensure_ascii=False))
     else:
@@ -27,4 +29,6 @@ def run(args: argparse.Namespace) -> int:
         for phone, labels in result.confusions.items() if args.confusions else []:
             print(f"\n{phone}", *(f"  {share:6.2f}%  {label or '(silence)'}" for label, share in labels), sep="\n")
     missing = result.missing
-    return report([], [f"{len(missing)} files have no output and scored as empty, such as {missing[0]}"] if missing else [])
+    return report(
+        [], [f"{len(missing)} files have no output and scored as empty, such as {missing[0]}"] if missing else []
+    )

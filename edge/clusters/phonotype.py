@@ -96,9 +96,13 @@ def check_alike(model: Model, other: Model) -> None:
     """Refuse `other` unless it was made with `model`'s settings and network."""
     ours, theirs = model.identity, other.identity
     names = ["method"] if ours["method"] != theirs["method"] else sorted(ours | theirs)
-    differences = [f"{n} is {theirs.get(n, 'unknown')}, not {ours.get(n)}" for n in names if ours.get(n) != theirs.get(n)]
+    differences = [
+        f"{n} is {theirs.get(n, 'unknown')}, not {ours.get(n)}" for n in names if ours.get(n) != theirs.get(n)
+    ]
     if differences or getattr(model, "space", None) != getattr(other, "space", None):
-        raise PhonotomeError(f"the model was made with other settings: {'; '.join(differences) or 'its vectors differ'}")
+        raise PhonotomeError(
+            f"the model was made with other settings: {'; '.join(differences) or 'its vectors differ'}"
+        )
 
 
 def merge_into(model: Model, other: Model) -> None:

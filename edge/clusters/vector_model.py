@@ -133,7 +133,9 @@ class VectorModel:
             self.add(Cluster(self.next_id, cluster.name, [], cluster.examples), sums)
             likeness = self._likeness()[-1]
             if likeness.max() > self.space.join:
-                self._merge(int(likeness.argmax()), len(self) - 1)
+                own = self.clusters[place := int(likeness.argmax())]
+                self.name(own.id, own.name or cluster.name)
+                self._merge(place, len(self) - 1)
             self._make_room()
         while len(self) and (likeness := self._likeness()).max() > self.space.meet:
             self._merge(*divmod(int(likeness.argmax()), len(self)))

@@ -58,7 +58,9 @@ class Pool:
             count = int(cuts.searchsorted(end, "right")) - done
             memory, step = rows(now, len(now), width)
             here, out = pointer(cuts[done : done + count] - self._used, count), sums[done : done + count]
-            lib.pt_pool(memory, len(now), width, step, here, count, pointer(self._open, width), pointer(out, *out.shape))
+            lib.pt_pool(
+                memory, len(now), width, step, here, count, pointer(self._open, width), pointer(out, *out.shape)
+            )
             self._used, done = end, done + count
             if len(now) < len(block):
                 self._waiting.appendleft(block[len(now) :])

@@ -72,7 +72,6 @@ class Pyknogram:
         return out
 
 
-
 class FormantPicker:
     """Narrow bands resolve harmonics, each of which would be a peak. So peaks are sought in an all-pole outline."""
 
@@ -95,16 +94,16 @@ class FormantPicker:
         frames = len(estimates.energy)
         found = Formants(*np.empty((2, frames, FORMANTS), np.float32))
         outputs = (pointer(table, frames, FORMANTS) for table in found)
-        lib.pt_formants(self._picker.c, pointer(pyknogram, frames, self._bands), *_planes(estimates, 3), frames, *outputs)
+        lib.pt_formants(
+            self._picker.c, pointer(pyknogram, frames, self._bands), *_planes(estimates, 3), frames, *outputs
+        )
         return found
 
 
 class RuleSegmenter:
     def __init__(self, bands: int, similarity: float) -> None:
-        last_hz, last_spread = np.zeros((2, bands), np.float32)
-        self._segmenter = Struct(
-            "pt_segmenter", bands=bands, similarity=similarity, last_hz=last_hz, last_spread=last_spread
-        )
+        state = {name: np.zeros(bands, np.float32) for name in ("hot_frames", "last_hz", "last_spread")}
+        self._segmenter = Struct("pt_segmenter", bands=bands, similarity=similarity, **state)
         self._frames = self._ended = 0
 
     @property

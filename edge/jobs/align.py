@@ -76,7 +76,10 @@ def align(
         for words, (file, misfits) in zip(said, results, strict=True):
             files.append(file)
             if not file.error and not isinstance(words, str):
-                tiers = {"phones": [phone[:3] for phone in file.phones], "words": [i for i, _ in _words(words, file.phones)]}
+                tiers = {
+                    "phones": [phone[:3] for phone in file.phones],
+                    "words": [i for i, _ in _words(words, file.phones)],
+                }
                 tiers |= {"misfit": misfits} if misfits else {}
                 grid = {name: Tier(file.duration_s, intervals) for name, intervals in tiers.items()}  # type: ignore[arg-type]
                 file.textgrid = outputs.write(file.name, ".TextGrid", textgrid_text(grid, file.duration_s))
@@ -84,13 +87,17 @@ def align(
         (f.name, "failed" if f.error else "doubtful" if f.doubt else "aligned", _mean_fit(f.phones), f.error or f.doubt)
         for f in files
     ]
-    table = outputs.made("alignments", ".tsv", lambda path: write_table(path, ("clip", "status", "fit", "reason"), rows))
+    table = outputs.made(
+        "alignments", ".tsv", lambda path: write_table(path, ("clip", "status", "fit", "reason"), rows)
+    )
     return Aligned(files, table, notes + outputs.notes)
 
 
 def _key(name: str) -> str:
     stem, dot, suffix = name.replace("\\", "/").rpartition(".")
-    return unicodedata.normalize("NFC", stem if dot and f".{suffix.lower()}" in SUFFIXES else stem + dot + suffix).casefold()
+    return unicodedata.normalize(
+        "NFC", stem if dot and f".{suffix.lower()}" in SUFFIXES else stem + dot + suffix
+    ).casefold()
 
 
 def _transcripts(path: Path, inputs: list[Input]) -> tuple[list[Words | str], list[str]]:
@@ -129,9 +136,15 @@ def _plain(form: str) -> str:
     return form.translate(str.maketrans(",;…", "###"))
 
 
-def _align(channel: int | None, job: tuple[Input, Words | str, int], advance: Advance) -> tuple[AlignedFile, list[Interval]]:
+def _align(
+    channel: int | None, job: tuple[Input, Words | str, int], advance: Advance
+) -> tuple[AlignedFile, list[Interval]]:
     item, words, size = job
-    file, reading, misfits = AlignedFile(item.path, item.name), Reading(item.path, channel, report=lambda share: advance(share * size)), []
+    file, reading, misfits = (
+        AlignedFile(item.path, item.name),
+        Reading(item.path, channel, report=lambda share: advance(share * size)),
+        [],
+    )
     try:
         if isinstance(words, str):
             raise PhonotomeError(words)

@@ -29,7 +29,12 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    gold: PathLike, output: PathLike, *, tier: str | None = None, gold_tier: str | None = None, tolerance_s: float = 0.02
+    gold: PathLike,
+    output: PathLike,
+    *,
+    tier: str | None = None,
+    gold_tier: str | None = None,
+    tolerance_s: float = 0.02,
 ) -> Evaluation:
     """Boundaries are pooled over all files. Clusters are scored on the frames of true speech, folder by folder."""
     require("the tolerance", tolerance_s, 0, 1)
@@ -68,7 +73,9 @@ def evaluate(
 
 
 def _spoken(intervals: list[Interval]) -> list[Interval]:
-    return [Interval(start_s, end_s, label.strip()) for start_s, end_s, label in intervals if label.strip() not in SILENCES]
+    return [
+        Interval(start_s, end_s, label.strip()) for start_s, end_s, label in intervals if label.strip() not in SILENCES
+    ]
 
 
 def _boundaries(intervals: list[Interval], duration_s: float) -> list[float]:

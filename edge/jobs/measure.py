@@ -63,7 +63,9 @@ def measure(
     def all_rows() -> Iterator[list[object]]:
         nonlocal count
         with progress_bar(sum(sizes), shown=progress) as advance:
-            for rows, odd, error in in_order(partial(_measure, tier, wanted.channel), work, sizes, wanted.jobs, advance):
+            for rows, odd, error in in_order(
+                partial(_measure, tier, wanted.channel), work, sizes, wanted.jobs, advance
+            ):
                 errors.extend([error] if error else [])
                 notes.extend(odd)
                 count += len(rows)

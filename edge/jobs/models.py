@@ -44,7 +44,9 @@ def summarise(model: Model) -> list[ClusterSummary]:
     ours = (FOLDER / "trunk.npz").exists() and model.identity.get("network") == bundled("trunk").about["identity"]
     symbols = likeliest_phones(model.centres) if ours else [""] * len(model)
     return [
-        ClusterSummary(*own[:4], cluster.id, cluster.name, symbol, round(count), seconds / count, tuple(cluster.examples))
+        ClusterSummary(
+            *own[:4], cluster.id, cluster.name, symbol, round(count), seconds / count, tuple(cluster.examples)
+        )
         for own, cluster, symbol, (count, seconds) in zip(
             plain, model.clusters, symbols, model.sums[:, [SEGMENTS, SECONDS]].tolist(), strict=True
         )

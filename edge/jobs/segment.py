@@ -97,7 +97,11 @@ def segment(
     with progress_bar(sum(sizes), shown=progress) as advance:
         results = in_order(work, list(zip(inputs, sizes, strict=True)), sizes, settings.analysis.jobs, advance)
         for item, (duration_s, notes, error, parcel, seconds) in zip(inputs, results, strict=True):
-            file, kept, began = SegmentedFile(item.path, item.name, duration_s, notes, error), spool.keep(parcel), perf_counter()
+            file, kept, began = (
+                SegmentedFile(item.path, item.name, duration_s, notes, error),
+                spool.keep(parcel),
+                perf_counter(),
+            )
             if plan.segments and not zero_shot:
                 _learn(learnt, spool.read(kept), item.name)
             done.append((file, kept))
@@ -129,9 +133,11 @@ def segment(
         deque(write_all(), 0)
     if plan.segments and any_good and not zero_shot:
         model_path = outputs.folder / "model.phonotype"
-        # Continuing from the folder's own model loses nothing that is in it.
-        continued = model is not None and model_path.exists() and model_path.samefile(model)
-        model_path = outputs.made("model", ".phonotype", partial(save_model, learnt), replace=continued)
+        # A model that goes on learning in place is the only copy of its past, so it stays out of the ledger.
+        if model is not None and model_path.exists() and model_path.samefile(model):
+            save_model(learnt, model_path)
+        else:
+            model_path = outputs.made("model", ".phonotype", partial(save_model, learnt))
     if timings:
         from edge.annotations.spreadsheet import write_table
 
@@ -235,7 +241,9 @@ def _plot(file: SegmentedFile, findings: Iterable[Findings], plan: Plan, outputs
     frame_s = plan.paper.frame_samples / plan.paper.rate_hz if plan.paper else 1 / FRAMES_PER_S
     pyknogram = np.concatenate(frames)[: round(PLOTTED_S / frame_s)]
     title = file.name.encode(errors="replace").decode()
-    for page, png in enumerate(pages(title, pyknogram, frame_s, plan.bank.edges_hz, np.concatenate(segments), tiers, pitch)):
+    for page, png in enumerate(
+        pages(title, pyknogram, frame_s, plan.bank.edges_hz, np.concatenate(segments), tiers, pitch)
+    ):
         outputs.write(file.name, f".page{page + 1}.png" if page else ".png", [png])
     if file.duration_s > PLOTTED_S:
         file.notes.append(f"only the first {PLOTTED_S // 60} minutes are plotted")

@@ -41,7 +41,11 @@ def progress_bar(total_bytes: int, *, shown: bool) -> Iterator[Advance]:
 
 
 def in_order(
-    work: Callable[[Item, Advance], Result], items: Sequence[Item], sizes: Sequence[int], jobs: int | None, advance: Advance
+    work: Callable[[Item, Advance], Result],
+    items: Sequence[Item],
+    sizes: Sequence[int],
+    jobs: int | None,
+    advance: Advance,
 ) -> Iterator[Result]:
     jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
     batches: list[list[Item]] = []

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from praatio import textgrid
 
+from edge.annotations.textgrid import read_textgrid
 from edge.phonology import ipa
 from tools.training.pronounce import ARPABET, FESTVOX_RU, LOCALES, Words, pronounce
 
@@ -35,6 +35,7 @@ class Clip:
     words: Words
     phones: Timed = field(default_factory=list)
     gold: bool = False  # whether phoneticians set the times
+    taught: np.ndarray | None = None  # a teacher's chance of a boundary in each frame
 
 
 def read_audio(path: Path) -> np.ndarray:
@@ -43,8 +44,8 @@ def read_audio(path: Path) -> np.ndarray:
 
 
 def read_tier(path: Path, *names: str) -> Timed:
-    grid = textgrid.openTextgrid(str(path), False, reportingMode="silence", duplicateNamesMode="rename")
-    return [tuple(entry) for entry in grid.getTier(next(name for name in names if name in grid.tierNames)).entries]
+    tiers = read_textgrid(path)
+    return [tuple(interval) for interval in next(tiers[name] for name in names if name in tiers)]
 
 
 def _voxangeles(path: Path) -> list[Clip]:

@@ -1,6 +1,7 @@
 """Batches of augmented speech, with a target for every frame."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 import numpy as np
 import soxr
@@ -13,6 +14,7 @@ FRAMES = 200
 UNKNOWN = -100
 NOISE_SHARE = 0.04
 BOUNDARY_SPREAD = 1.3  # frames
+TAUGHT_SHARE = 0.6  # of a boundary target, where a teacher heard the clip
 RAREST = 4
 
 
@@ -50,6 +52,21 @@ def world_prior(shares, gold):
     return 0.6 * field + 0.4 * np.mean(list(shares.values()), axis=0) + 2e-5
 
 
+def frame_targets(phones, frames, inventory):
+    """Each frame's unit, its segment's number, and the nearness of its start to a boundary. Times are in frames."""
+    unit, segment = np.full(frames, UNKNOWN), np.zeros(frames, np.int64)
+    number = 0
+    for start, end, phone in phones:
+        heard = units(phone)
+        for i, sound in enumerate(heard):
+            a, b = (max(0, round(start + (end - start) * k / len(heard))) for k in (i, i + 1))
+            number += 1
+            unit[a:b], segment[a:b] = inventory.find(sound), number
+    edges = np.array([-99, *(time for start, end, _ in phones for time in (start, end))])
+    distance = np.abs(np.arange(frames)[:, None] - edges).min(axis=1)
+    return unit, segment, np.exp(-0.5 * (distance / BOUNDARY_SPREAD) ** 2).astype(np.float32)
+
+
 class Examples:
     def __init__(self, clips, inventory, seed, own_prior=0.8, gold_share=0.27):
         self.gold_share = gold_share
@@ -69,8 +86,9 @@ class Examples:
         self.field = Field(self.rng, [clip.samples for clip in self.pools[0]])
 
     def _speech(self, first, length_s):
-        """Clips of one language end to end, with pauses of all lengths."""
+        """Clips of one language end to end, with pauses of all lengths; their phones; and the teacher's track by time."""
         rng, pieces, phones, filled_s, clip = self.rng, [], [], 0.0, first
+        times_s, chances = [[-1]], [[np.nan]]
         while filled_s < length_s:
             start_s, end_s = clip.phones[0][0], clip.phones[-1][1]
             level = clip.samples[int(start_s * RATE_HZ) : int(end_s * RATE_HZ)].std() + 1e-9
@@ -85,21 +103,36 @@ class Examples:
             shift_s, cut_s = filled_s - start_s, filled_s + len(piece) / RATE_HZ
             phones += [(a + shift_s, b + shift_s, p) for a, b, p in clip.phones if b > start_s and a + shift_s < cut_s]
             pieces.append(piece * np.float32(10 ** rng.normal(0, 0.15)))
+            if clip.taught is not None:
+                own_s = np.arange(len(clip.taught)) / FRAMES_PER_S + shift_s
+                inside = (own_s >= filled_s) & (own_s < cut_s)
+                times_s.append(own_s[inside])
+                chances.append(clip.taught[inside])
             filled_s = cut_s
             others = self.languages[clip.language]
             clip = others[rng.integers(len(others))]
-        return np.concatenate(pieces), phones
+        return (
+            np.concatenate(pieces),
+            phones,
+            partial(np.interp, xp=np.concatenate(times_s), fp=np.concatenate(chances)),
+        )
 
     def _row(self):
         rng = self.rng
         if rng.random() < NOISE_SHARE:
-            return self.field.features(self.field.noise(FRAMES * FRAME_SAMPLES), FRAMES), [], True, np.log(self.prior)
+            return (
+                self.field.features(self.field.noise(FRAMES * FRAME_SAMPLES), FRAMES),
+                [],
+                np.nan,
+                True,
+                np.log(self.prior),
+            )
         gold = rng.random() < self.gold_share
         clip = self.pools[gold][rng.integers(len(self.pools[gold]))]
         # Speed changes the vocal tract's length and the pitch with it. Tempo changes neither.
         speed = np.exp(rng.uniform(-0.17, 0.2))
         pace = np.exp(rng.uniform(-0.2, 0.5) if gold else rng.uniform(-0.45, 0.2))
-        samples, phones = self._speech(clip, FRAMES / FRAMES_PER_S * pace + 0.02)
+        samples, phones, taught = self._speech(clip, FRAMES / FRAMES_PER_S * pace + 0.02)
         samples = soxr.resample(samples, RATE_HZ * speed, RATE_HZ, "LQ")
         features = self.field.features(self.field.sound(samples), FRAMES, pace / speed)
         if rng.random() < 0.5:
@@ -107,25 +140,19 @@ class Examples:
             bands = features.reshape(2 * FRAMES, -1)[:, :BANDS][:, low : low + width]
             bands[:] = bands.mean(axis=1, keepdims=True) + rng.normal(0, 0.2)
         scale = FRAMES_PER_S / pace
-        return features, [(a * scale, b * scale, p) for a, b, p in phones], gold, self.log_priors[clip.language]
-
-    def _targets(self, phones):
-        """Each frame's unit, its segment's number, and the nearness of its start to a boundary."""
-        unit, segment = np.full(FRAMES, UNKNOWN), np.zeros(FRAMES, np.int64)
-        number = 0
-        for start, end, phone in phones:
-            heard = units(phone)
-            for i, sound in enumerate(heard):
-                a, b = (max(0, round(start + (end - start) * k / len(heard))) for k in (i, i + 1))
-                number += 1
-                unit[a:b], segment[a:b] = self.inventory.find(sound), number
-        edges = np.array([-99, *(time for start, end, _ in phones for time in (start, end))])
-        distance = np.abs(np.arange(FRAMES)[:, None] - edges).min(axis=1)
-        return unit, segment, np.exp(-0.5 * (distance / BOUNDARY_SPREAD) ** 2).astype(np.float32)
+        return (
+            features,
+            [(a * scale, b * scale, p) for a, b, p in phones],
+            taught(np.arange(FRAMES) / scale),
+            gold,
+            self.log_priors[clip.language],
+        )
 
     def batch(self, rows):
         made = []
         for _ in range(rows):
-            features, phones, gold, log_prior = self._row()
-            made.append((features, *self._targets(phones), np.float32(gold), log_prior.astype(np.float32)))
+            features, phones, taught, gold, log_prior = self._row()
+            unit, segment, boundary = frame_targets(phones, FRAMES, self.inventory)
+            boundary += TAUGHT_SHARE * np.nan_to_num(taught - boundary)
+            made.append((features, unit, segment, boundary, np.float32(gold), log_prior.astype(np.float32)))
         return [np.stack(column) for column in zip(*made, strict=True)]

@@ -37,7 +37,9 @@ def insects(rng, count):
 def hum(rng, count):
     phase = 2 * np.pi * rng.choice([50, 60, 100, 120]) * rng.uniform(0.99, 1.01) * np.arange(count) / RATE_HZ
     fall = rng.uniform(0.3, 2.5)
-    return sum(rng.lognormal() * k**-fall * np.sin(k * phase + rng.uniform(0, 7)) for k in range(1, rng.integers(2, 30)))
+    return sum(
+        rng.lognormal() * k**-fall * np.sin(k * phase + rng.uniform(0, 7)) for k in range(1, rng.integers(2, 30))
+    )
 
 
 def birds(rng, count):

@@ -33,7 +33,9 @@ def speech():
 
 def aligned_for(number, clips):
     """The clips with the times that round `number` trained on."""
-    return [replace(clips[i], phones=timed) for i, timed in pickle.loads((CACHE / f"times-{number}.pickle").read_bytes())]
+    return [
+        replace(clips[i], phones=timed) for i, timed in pickle.loads((CACHE / f"times-{number}.pickle").read_bytes())
+    ]
 
 
 def train_phones(rounds=len(ROUNDS), *, relabel=True):

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from edge.analysis.chain import chain_of, runs, search, weigh
+from edge.analysis.network import sigmoid
 from edge.analysis.phoneset import describe, units
 from edge.analysis.spectra import FRAME_SAMPLES, FRAMES_PER_S, FrontEnd
 from edge.phonology import ipa
@@ -31,6 +32,8 @@ def _allophones(phone):
 
 
 class Aligner:
+    teaches = False
+
     def __init__(self, model, inventory, prior):
         self.model, self.log_prior = model, np.log(prior / prior.sum(), dtype=np.float32)
         self.describe = cache(lambda unit: describe(unit, inventory.bases))
@@ -44,7 +47,9 @@ class Aligner:
         with torch.autocast("cpu", torch.bfloat16, enabled=FAST_HALVES):
             edges, hidden, second = self.model(padded[None])
             traits = (self.model.rough(hidden) + self.model.fine(second).repeat_interleave(2, dim=1))[0].float() / 2
-        return weigh(traits[:frames].numpy(), edges[0, :frames].numpy(), self.model.descriptions.numpy(), self.log_prior)
+        return weigh(
+            traits[:frames].numpy(), edges[0, :frames].numpy(), self.model.descriptions.numpy(), self.log_prior
+        )
 
     def _time(self, words, heard):
         transcript = chain_of(words)
@@ -67,7 +72,8 @@ class Aligner:
         if relabel and quality > -np.inf:
             chosen = iter([self._relabelled(phone, heard.traits[a:b].mean(axis=0)) for a, b, phone in timed])
             timed, _ = self._time([[next(chosen) for _ in word] for word in clip.words], heard)
-        return replace(clip, phones=[(a / FRAMES_PER_S, b / FRAMES_PER_S, p) for a, b, p in timed]), quality
+        phones = [(a / FRAMES_PER_S, b / FRAMES_PER_S, p) for a, b, p in timed]
+        return replace(clip, phones=phones, taught=sigmoid(heard.boundary) if self.teaches else None), quality
 
 
 def realign(clips, aligner, *, relabel):

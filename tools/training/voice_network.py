@@ -11,6 +11,7 @@ from edge.analysis.pulses import VOICE_FEATURES, Pulses
 from edge.analysis.spectra import BANK, FRAME_SAMPLES, RATE_HZ, PeakLevel
 from edge.analysis.tracks import CREAK_HEAD, LOG_PITCHES, PITCH_BINS, SONORANT_HEAD, VOICING_HEAD
 from edge.dsp.bank import POWER, EnergyBank
+from tools.training import noises
 from tools.training.field import Field
 from tools.training.layers import Layer, residuals
 from tools.training.voices import CREAK, LOG_PITCH, SONORANT, VOICED
@@ -26,14 +27,18 @@ class VoiceNetwork(nn.Module):
         super().__init__()
         self.heads = heads
         hidden = residuals(CHANNELS, SHAPES, 0.05)
-        self.voice = nn.Sequential(Layer(VOICE_FEATURES, CHANNELS), *hidden, Layer(CHANNELS, PITCH_BINS + 3, rectify=False))
+        self.voice = nn.Sequential(
+            Layer(VOICE_FEATURES, CHANNELS), *hidden, Layer(CHANNELS, PITCH_BINS + 3, rectify=False)
+        )
 
     def losses(self, features, targets, creak_weight):
         out = self.voice(features).float()
 
         def binary(head, column, weight=1.0):
             wanted = targets[..., column]
-            return functional.binary_cross_entropy_with_logits(out[..., head], wanted.nan_to_num(), ~wanted.isnan() * weight)
+            return functional.binary_cross_entropy_with_logits(
+                out[..., head], wanted.nan_to_num(), ~wanted.isnan() * weight
+            )
 
         found = [3 * binary(CREAK_HEAD, CREAK, creak_weight[:, None] * (1 + 1.0 * (targets[..., CREAK] == 1)))]
         if "voicing" in self.heads:
@@ -41,7 +46,9 @@ class VoiceNetwork(nn.Module):
         if "pitch" in self.heads:
             known = ~targets[..., LOG_PITCH].isnan()
             away = targets[..., LOG_PITCH][known][:, None] - torch.as_tensor(LOG_PITCHES)
-            found.append(0.6 * functional.cross_entropy(out[known][:, :PITCH_BINS], (-0.5 * (away / 0.02) ** 2).softmax(dim=1)))
+            found.append(
+                0.6 * functional.cross_entropy(out[known][:, :PITCH_BINS], (-0.5 * (away / 0.02) ** 2).softmax(dim=1))
+            )
         return found
 
 
@@ -66,9 +73,13 @@ class VoiceExamples:
         targets = voice.targets[take][at.astype(int)]
         between = np.interp(at - 0.5, np.arange(needed), voice.targets[take, LOG_PITCH])
         targets[:, LOG_PITCH] = np.where(np.isnan(between), targets[:, LOG_PITCH], between) + np.log(speed)
-        samples = soxr.resample(samples / (samples.std() + 1e-7), RATE_HZ * speed, RATE_HZ, "LQ")[: FRAMES * FRAME_SAMPLES]
+        samples = soxr.resample(samples / (samples.std() + 1e-7), RATE_HZ * speed, RATE_HZ, "LQ")[
+            : FRAMES * FRAME_SAMPLES
+        ]
         if rng.random() < 0.03:
             samples, targets[:] = self.field.noise(len(samples)), [np.nan, 0, 0, 0]
+        elif rng.random() < 0.03:  # Mains hum is as regular as a low voice.
+            samples, targets[:] = noises.unit_level(noises.hum(rng, len(samples))), [np.nan, 0, 0, 0]
         samples = signal.lfilter([1, rng.uniform(-0.7, 0.7)], [1], self.field.sound(samples, noisy=0.6))
         if rng.random() < 0.2:
             samples = signal.sosfilt(signal.butter(2, rng.uniform(60, 400), "high", fs=RATE_HZ, output="sos"), samples)

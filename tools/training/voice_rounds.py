@@ -54,7 +54,9 @@ def _write_creak(model, voice, folder):
     creaky = model.voice(torch.as_tensor(features)[None])[0, :, CREAK_HEAD].numpy() > 0
     runs = np.flatnonzero(np.diff(creaky, prepend=False, append=False)).reshape(-1, 2)
     duration_s = len(creaky) / FRAMES_PER_S
-    tier = Tier(duration_s, [(a / FRAMES_PER_S, b / FRAMES_PER_S, "creak") for a, b in runs if b - a >= SHORTEST_FRAMES])
+    tier = Tier(
+        duration_s, [(a / FRAMES_PER_S, b / FRAMES_PER_S, "creak") for a, b in runs if b - a >= SHORTEST_FRAMES]
+    )
     folder.mkdir(exist_ok=True)
     (folder / f"{voice.name}.TextGrid").write_bytes(b"".join(textgrid_text({"creak": tier}, duration_s)))
 

@@ -107,7 +107,9 @@ def _envelopes(samples):
 
 
 def _filtered(source, envelopes):
-    pieces = np.pad(source, (80, 400))[np.arange(len(envelopes))[:, None] * 80 + np.arange(160)] * signal.get_window("hann", 160)
+    pieces = np.pad(source, (80, 400))[np.arange(len(envelopes))[:, None] * 80 + np.arange(160)] * signal.get_window(
+        "hann", 160
+    )
     out = np.zeros(len(envelopes) * 80 + 1024)
     for i, piece in enumerate(np.fft.irfft(np.fft.rfft(pieces, 1024) * envelopes)):
         out[i * 80 : i * 80 + 1024] += piece

@@ -1,0 +1,65 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+SENTENCE = "La luna sale sobre la mesa. Mi casa tiene siete patos."
+
+
+@pytest.fixture(scope="session")
+def speak(tmp_path_factory):
+    """Speech from espeak-ng at 16 kHz, with a quiet room around it."""
+
+    def speak(text=SENTENCE, voice="es"):
+        path = tmp_path_factory.mktemp("espeak") / "said.wav"
+        subprocess.run(["espeak-ng", "-v", voice, "-s", "140", "-w", path, text], check=True)
+        samples, rate = soundfile.read(path, dtype="float32")
+        samples = np.pad(0.5 * soxr.resample(samples, rate, 16000), 4800)
+        return samples + np.random.default_rng(0).normal(0, 3e-4, len(samples)).astype(np.float32)
+
+    return speak
+
+
+@pytest.fixture(scope="session")
+def speech(speak):
+    return speak()
+
+
+@pytest.fixture
+def speech_file(speech, tmp_path):
+    soundfile.write(tmp_path / "speech.wav", speech, 16000)
+    return tmp_path / "speech.wav"
+
+
+@pytest.fixture
+def phonotome(tmp_path):
+    """Runs the command in a process of its own, and checks that it shows no traceback."""
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "edge", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def praat(tmp_path):
+    """Runs a script in Praat, and returns what it printed."""
+
+    def run(script):
+        (tmp_path / "script.praat").write_text(script, encoding="utf-8")
+        command = ["praat", "--utf8", "--run", tmp_path / "script.praat"]
+        return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+    return run

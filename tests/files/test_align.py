@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import soundfile
+
+import edge
+from edge.annotations.textgrid import read_grid
+
+WORDS = {"casa": "kasa", "luna": "luna", "siete": "sjete", "pato": "pato", "mesa": "mesa"}
+
+
+@pytest.fixture(scope="module")
+def said(speak):
+    return {word: speak(word) for word in WORDS}
+
+
+def aligned(folder, sounds, table):
+    for name, samples in sounds.items():
+        soundfile.write(folder / f"{name}.wav", samples, 16000)
+    (folder / "forms.csv").write_text(table, encoding="utf-8")
+    return edge.align(folder, folder / "forms.csv", folder / "out")
+
+
+@pytest.mark.parametrize("repeats", [1, 16])
+def test_words_are_found_between_pauses_at_any_length(said, tmp_path, repeats):
+    order = np.random.default_rng(0).permutation([*WORDS] * repeats)
+    form = " ".join(WORDS[word] for word in order)
+    (file,) = aligned(tmp_path, {"a": np.concatenate([said[word] for word in order])}, f"clip,form\na,{form}\n").files
+    tiers = read_grid(file.textgrid).tiers
+    starts_s = 0.3 + np.cumsum([0, *(len(said[word]) for word in order[:-1])]) / 16000
+    assert (file.doubt, [word.label for word in tiers["words"]]) == (None, form.split())
+    assert [word.start_s for word in tiers["words"]] == pytest.approx(starts_s, abs=0.12)
+    assert "".join(phone.label for phone in tiers["phones"]) == form.replace(" ", "")
+
+
+def test_the_sibilant_lies_where_the_hiss_is(said, tmp_path):
+    (file,) = aligned(tmp_path, {"a": said["casa"]}, "clip,form\na,kasa\n").files
+    crossings = [
+        np.diff(said["casa"][round(p.start_s * 16000) : round(p.end_s * 16000)] > 0).mean() for p in file.phones
+    ]
+    assert crossings[2] > 3 * max(crossings[1], crossings[3])
+
+
+def test_any_ipa_as_people_type_it(said, tmp_path):
+    table = "Session 3;\n\nClip;Form\nA.wav;[ˈq'á:.s̻ɐ̰˥˩]\n"
+    (file,) = aligned(tmp_path, {"a": said["casa"]}, table).files
+    assert [phone.phone for phone in file.phones] == ["qʼ", "aː", "s̻", "ɐ̰"]
+
+
+def test_each_bad_row_is_reported_and_the_rest_are_done(said, tmp_path, phonotome):
+    sounds = {name: said["luna"] for name in ("good", "symbol", "twice", "unlisted", "long", "wrong")} | {
+        "silent": np.zeros(9000)
+    }
+    table = f"clip,form\ngood,luna\nsymbol,lu%a\ntwice,a\ntwice,b\nlong,{'pataka ' * 20}\nwrong,ʃikʃitʃis\nsilent,luna\nspare,a\n"
+    result = aligned(tmp_path, sounds, table)
+    problems = {file.name: file.error or file.doubt for file in result.files}
+    assert problems.pop("good") is None
+    assert "line 3: unknown symbol “%”" in problems["symbol"]
+    assert "line 4, 5" in problems["twice"]
+    assert "no row" in problems["unlisted"]
+    assert all("does not fit" in problems[name] for name in ("long", "wrong", "silent"))
+    assert "spare" in result.notes[0]
+    assert phonotome("align", ".", "--transcripts", "forms.csv", "-o", "out").returncode == 1

@@ -1,0 +1,59 @@
+/* Runs every vector kernel on the floats from standard input, and writes all that they give as floats. */
+#include <stdio.h>
+
+#include "phonotome.h"
+
+enum { BANDS = 32, HOP = 160, FRAMES = 20, INPUTS = 6, OUTPUTS = 48, SEGMENTS = 200 };
+
+static struct {
+    float decay[BANDS], pull[BANDS], gain[BANDS], centre[BANDS], samples[HOP * FRAMES];
+} in;
+static float out[FRAMES * 3 * BANDS];
+
+static void put(const float *values, size_t count) { fwrite(values, sizeof *values, count, stdout); }
+static int whole(int n, float scale) { return (int)(in.samples[n] * scale); }
+
+static void banks(void) {
+    for (int kind = 0; kind < 9; kind++) {
+        float state[(2 * 4 + PT_HISTORY + 1) * BANDS] = {0};
+        pt_bank bank = {BANDS, 4, HOP, in.decay, in.pull, in.gain, state};
+        if (kind == 8) pt_band_energies(&bank, in.samples, FRAMES, out);
+        else pt_band_estimates(&bank, in.centre, (pt_desa)(kind / 2), kind % 2, in.samples, FRAMES, out);
+        put(out, sizeof out / sizeof *out);
+    }
+    pt_periodicity(in.samples, 80, 160, 96, FRAMES, out);
+    put(out, 96 * FRAMES);
+}
+
+static void network(void) {
+    int16_t weights[OUTPUTS * 2 * INPUTS], frames[FRAMES * OUTPUTS], result[FRAMES * OUTPUTS];
+    int32_t bias[OUTPUTS];
+    float scale[OUTPUTS];
+    for (int i = 0; i < OUTPUTS * 2 * INPUTS; i++) weights[i] = (int16_t)whole(i, 200);
+    for (int i = 0; i < FRAMES * OUTPUTS; i++) frames[i] = (int16_t)whole(i + 1000, 4096);
+    for (int i = 0; i < OUTPUTS; i++) bias[i] = whole(i, 65536), scale[i] = 0.01f;
+    pt_layer layer = {INPUTS, OUTPUTS, 2, 2, 1, 1, weights, bias, scale};
+    pt_convolve(&layer, frames, frames, FRAMES - 1, result);
+    for (int i = 0; i < (FRAMES - 1) * OUTPUTS; i++) put(&(float){result[i]}, 1);
+}
+
+static void clusters(void) {
+    static pt_moments segments[SEGMENTS], moments[64];
+    static float boxes[64 * 2 * PT_FORMANTS];
+    int32_t found[SEGMENTS];
+    for (int n = 0; n < SEGMENTS; n++) {
+        segments[n].frames = 4;
+        for (int i = 0; i < PT_FORMANTS; i++) segments[n].mean[i] = 1000 + whole(4 * n + i, 1024), segments[n].squares[i] = 3600;
+    }
+    pt_join(&(pt_formant_clusters){0, 64, moments, boxes}, segments, SEGMENTS, PT_JOIN, found);
+    for (int n = 0; n < SEGMENTS; n++) put(&(float){(float)found[n]}, 1);
+}
+
+int main(void) {
+    if (fread(&in, sizeof in, 1, stdin) != 1) return 1;
+    fputs(pt_path_name(pt_path()), stderr);
+    banks();
+    network();
+    clusters();
+    return 0;
+}

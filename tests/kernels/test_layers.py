@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.dsp.cuts import Cutter, Pool
+from edge.dsp.gateway import use_vector_path, vector_paths
+from edge.dsp.layers import Layer, Shape, quantise, to_fixed, to_float
+from edge.dsp.periodicity import Correlator, Filter
+from edge.dsp.viterbi import Chain, best_path
+
+RNG = np.random.default_rng(0)
+
+
+@given(
+    st.integers(1, 40), st.integers(1, 50), st.integers(1, 3), st.integers(1, 3), st.integers(1, 2), st.integers(0, 30)
+)
+def test_a_layer_is_a_convolution_with_the_same_bits_on_every_path(pairs, outputs, taps, dilation, stride, frames):
+    whole, scale = quantise(RNG.normal(0, 0.1, (outputs, taps, 2 * pairs)))
+    bias, given_frames = RNG.normal(size=outputs).astype(np.float32), to_fixed(RNG.normal(size=(frames, 2 * pairs)))
+    layer, found = Layer(whole, scale, bias, Shape(dilation, 0, stride, rectify=True)), []
+    for path in vector_paths():
+        use_vector_path(path)
+        found.append(layer(given_frames))
+    starts = range(0, frames - (taps - 1) * dilation, stride)
+    windows = to_float(given_frames)[np.add.outer(starts, dilation * np.arange(taps)).astype(int)]
+    wanted = np.maximum(np.einsum("fti,oti->fo", windows, whole) * scale + bias, 0)
+    assert to_float(found[0]) == pytest.approx(wanted, abs=0.005)
+    assert all(np.array_equal(other, found[0]) for other in found)
+
+
+def test_a_layer_saturates_instead_of_wrapping():
+    layer = Layer(*quantise(np.ones((16, 3, 400))), np.zeros(16, np.float32), Shape())
+    assert (layer(np.full((3, 400), 32767, np.int16)) == 32767).all()
+
+
+@pytest.mark.usefixtures("every_path")
+def test_a_filter_is_a_convolution():
+    response, samples = RNG.normal(size=33).astype(np.float32), RNG.normal(size=480).astype(np.float32)
+    stream = Filter(response)
+    found = np.concatenate([stream.push(samples[:160]), stream.push(samples[160:])])
+    assert found == pytest.approx(np.convolve(samples, response)[:480], abs=1e-4)
+
+
+@pytest.mark.usefixtures("every_path")
+def test_correlation_is_one_at_the_period():
+    found = Correlator(80, 160, 96).push(np.tile(RNG.normal(size=57).astype(np.float32), 20)[:800])[-1]
+    assert (96 - found.argmax(), found.max()) == pytest.approx((57, 1), abs=1e-4)
+
+
+def test_cuts_fall_on_peaks_and_where_speech_stops_without_one():
+    boundary, speech = np.zeros(40, np.float32), np.zeros(40, np.float32)
+    boundary[[5, 6, 12, 20]], speech[5:30] = (0.9, 0.6, 0.5, 0.1), 1
+    assert Cutter(0.3).push(boundary, speech, last=True)[0].tolist() == [5, 12, 30, 40]
+
+
+@given(st.sets(st.integers(1, 59), max_size=10), st.lists(st.integers(0, 60), max_size=5))
+def test_a_pool_sums_between_cuts_however_the_rows_come(cuts, blocks):
+    rows, cuts = RNG.integers(9, size=(60, 3)).astype(np.float32), np.array([*sorted(cuts), 60], np.int32)
+    pool, sums, judged = Pool(3), [], 0
+    for start, end in zip([0, *sorted(blocks)], [*sorted(blocks), 60], strict=True):
+        before, judged = judged, 60 if end == 60 else max(0, end - 4)
+        sums.append(pool.push(rows[start:end], cuts[(cuts > before) & (cuts <= judged)], judged))
+    assert np.array_equal(np.concatenate(sums), np.add.reduceat(rows, [0, *cuts[:-1]]))
+
+
+def test_the_best_path_skips_a_state_only_where_it_may():
+    scores = np.log(np.eye(3, dtype=np.float32)[[0, 0, 2, 2]] + 0.01)
+    for skips, visits in [([0, 0, 1], {0, 2}), ([0, 0, 0], {0, 1, 2})]:
+        chain = Chain(np.arange(3, dtype=np.int32), np.ones(3, np.uint8), np.array(skips, np.uint8))
+        assert set(best_path(chain, scores, np.zeros(4, np.float32), to_the_end=True)) == visits
