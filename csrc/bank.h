@@ -27,14 +27,16 @@ INLINE void suspend(const cascade *c, const pt_bank *bank, int band, int order) 
     UNROLL for (int i = 0; i < PT_HISTORY; i++) store(state + (2 * order + i) * bank->bands, c->past[i]);
 }
 
-/* Each resonator reads what the one before it gave a sample ago, so that none waits for another.
- * That delays the band by order - 1 samples. */
+/* Every update reads only the last sample's state, so that none waits for another. That delays the band by
+ * 2 * order - 1 samples. */
 INLINE vec filter(cascade *c, int order, float sample) {
+    const vec out = c->gain * c->slope[order - 1];
     UNROLL for (int i = order - 1; i >= 0; i--) {
-        c->slope[i] = c->decay * c->slope[i] + (i ? c->value[i - 1] : splat(sample)) - c->value[i];
+        const vec error = (i ? c->value[i - 1] : splat(sample)) - c->value[i];
         c->value[i] += c->pull * c->slope[i];
+        c->slope[i] = c->decay * c->slope[i] + error;
     }
-    return c->gain * c->slope[order - 1];
+    return out;
 }
 
 INLINE void energies_of_order(const pt_bank *bank, int order, const float *samples, int frames, float *out) {

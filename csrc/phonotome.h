@@ -23,7 +23,7 @@ int pt_path(void);
 /* ---- The one-zero gammatone bank ---- */
 
 /* Each band is `order` equal resonators in delta form, which stays stable however low its centre:
- *     slope = decay * slope + input - value;  value += pull * slope
+ *     (slope, value) = (decay * slope + input - value, value + pull * slope)
  * The last slope, times `gain`, is the band's output: it has the zero at DC. */
 typedef struct {
     int bands; /* padded */

@@ -142,6 +142,6 @@ def _with_corrections(language: Language, path: Path) -> Language:
 def corrected_by(language: Language, sound: Path, phones: list[Interval]) -> Language:
     """The language, adapted to a person's phone labels for a recording."""
     traits = traits_of_intervals(Reading(sound).samples(RATE_HZ), phones)
-    heard = np.isfinite(traits).all(axis=1)
+    heard = np.isfinite(traits[:, 0])
     labels = [ipa.phones(phone.label, spaced=True)[0] for phone, ok in zip(phones, heard, strict=True) if ok]
     return language.corrected(traits[heard], labels)

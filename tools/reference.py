@@ -5,10 +5,10 @@ from scipy import signal
 
 
 def band_signals(design, samples):
-    """Yields each band. The kernel's cascade is `order - 1` samples late, and so is this."""
-    late = np.pad(samples, (design.order - 1, 0))[: len(samples)]
+    """Yields each band. The kernel's cascade is `2 * order - 1` samples late, and so is this."""
+    late = np.pad(samples, (2 * design.order - 1, 0))[: len(samples)]
     for decay, pull, gain in zip(design.decay, design.pull, design.gain, strict=True):
-        poles = [1, pull - 1 - decay, decay]
+        poles = [1, -1 - decay, decay + pull]
         yield signal.sosfilt([[pull, 0, 0, *poles]] * (design.order - 1) + [[gain, -gain, 0, *poles]], late)
 
 

@@ -64,7 +64,8 @@ def agreement(name, clips):
     near = np.abs(ours[both, PITCH_HZ] / theirs[both] - 1) < 0.05
     creaky = (ours[theirs > 0, CREAK] > CREAKY).mean()
     print(
-        f"{name}: {near.mean():.1%} within 5% of Praat; of its voiced frames {both.sum() / (theirs > 0).sum():.1%} voiced, {creaky:.1%} creak"
+        f"{name}: {near.mean():.1%} within 5% of Praat;",
+        f"of its voiced frames {both.sum() / (theirs > 0).sum():.1%} voiced, {creaky:.1%} creak",
     )
 
 

@@ -1,6 +1,7 @@
 """A transcript as a chain of states for the Viterbi search."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -68,5 +69,5 @@ def chain_of(words: Sequence[Sequence[str]]) -> Transcript:
 def runs(phone_of_frame: Ints) -> list[tuple[int, int, int]]:
     """First frame, end frame and index of each phone on a path."""
     edges = [0, *(np.flatnonzero(np.diff(phone_of_frame)) + 1).tolist(), len(phone_of_frame)]
-    found = [(a, b, int(phone_of_frame[a])) for a, b in zip(edges, edges[1:], strict=False) if b > a]
+    found = [(a, b, int(phone_of_frame[a])) for a, b in pairwise(edges) if b > a]
     return [run for run in found if run[2] != PAUSE]

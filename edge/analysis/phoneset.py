@@ -73,7 +73,7 @@ def describe_phones(phones: Sequence[str]) -> Floats:
 
     def described(phone: str) -> Floats:
         if phone in known:
-            return known[phone]
+            return np.asarray(known[phone])
         rows = [known[unit] if unit in known else describe(unit, network.about["bases"]) for unit in units(phone)]
         return np.asarray(np.mean(rows, axis=0))
 

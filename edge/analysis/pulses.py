@@ -20,12 +20,11 @@ _ENVELOPE = band_pass(30, 900, 97, LAG_RATE_HZ)
 
 
 class Pulses:
-    """Three views: the low harmonics, the formant region, and that region's envelope, in which each pulse stands out."""
+    """Three views: the low harmonics, the formant region, and its envelope, in which each pulse stands out."""
 
     def __init__(self) -> None:
-        self._half, self._harmonics, self._formants, self._envelope = map(
-            Filter, (_HALF_BAND, _HARMONICS, _FORMANTS, _ENVELOPE)
-        )
+        self._half, self._harmonics = Filter(_HALF_BAND), Filter(_HARMONICS)
+        self._formants, self._envelope = Filter(_FORMANTS), Filter(_ENVELOPE)
         self._correlators = [Correlator(HOP, window, LAGS) for window in (2 * HOP + 40, 2 * HOP, 2 * HOP + 40)]
 
     def push(self, samples: Floats, spectra_features: Floats) -> tuple[Floats, Floats]:

@@ -15,7 +15,6 @@ LARGEST_BYTES = 500_000_000
 LONGEST_S = 10_000_000
 PHONE_TIERS = ("phones", "phone", "segments", "segment", "ipa")
 SILENCES = ("", "sil", "sp", "spn")  # as aligners label them
-SHORTEST_S = 1e-6  # Times are written to the microsecond.
 
 
 class Interval(NamedTuple):
@@ -117,6 +116,11 @@ def pick_tier(path: Path, tiers: Mapping[str, list[Interval]], name: str | None)
     raise PhonotomeError(f"{path}: no tier is named {name or 'phones'}; it has {', '.join(tiers) or 'none'}")
 
 
+def _microseconds(duration_s: float) -> int:
+    """Times are written to the microsecond, and Praat opens no grid without length."""
+    return max(round(duration_s * 1e6), 1)
+
+
 def _quoted(text: str) -> str:
     return text.replace('"', '""')
 
@@ -125,33 +129,34 @@ class Tier:
     """An interval tier that is being written. Gaps become empty intervals, and overlaps are trimmed."""
 
     def __init__(self, duration_s: float, intervals: Iterable[tuple[float, float, str]] = ()) -> None:
-        self._duration_s = max(round(duration_s, 6), SHORTEST_S)
-        self._reached_s, self._lines = 0.0, Lines()
+        self._length_us = _microseconds(duration_s)
+        self._reached_us, self._reached, self._lines = 0, "0", Lines()
         self.extend(intervals)
 
     def extend(self, intervals: Iterable[tuple[float, float, str]]) -> None:
         """Add intervals, in order of time."""
         for start_s, end_s, label in intervals:
-            start_s = max(round(start_s, 6), self._reached_s)
-            end_s = min(max(round(end_s, 6), round(start_s + SHORTEST_S, 6)), self._duration_s)
-            if end_s > start_s:
-                if start_s > self._reached_s:
-                    self._add(start_s, "")
-                self._add(end_s, _quoted(label))
+            start_us, end_us = round(start_s * 1e6), round(end_s * 1e6)
+            if self._reached_us < start_us < self._length_us:
+                self._add(start_us, "")
+            if not self._reached_us < end_us <= self._length_us:
+                end_us = min(max(end_us, self._reached_us + 1), self._length_us)
+            if start_us < self._length_us and end_us > self._reached_us:
+                self._add(end_us, _quoted(label))
 
-    def _add(self, end_s: float, text: str) -> None:
+    def _add(self, end_us: int, text: str) -> None:
+        start, self._reached, self._reached_us = self._reached, f"{end_us / 1e6:.6f}", end_us
         self._lines.add(
-            f"        intervals [{self._lines.count + 1}]:\n            xmin = {self._reached_s:.6f}\n"
-            f'            xmax = {end_s:.6f}\n            text = "{text}"\n'
+            f"        intervals [{self._lines.count + 1}]:\n            xmin = {start}\n"
+            f'            xmax = {self._reached}\n            text = "{text}"\n'
         )
-        self._reached_s = end_s
 
     def text(self, number: int, name: str) -> Iterator[bytes]:
-        if self._reached_s < self._duration_s:
-            self._add(self._duration_s, "")
+        if self._reached_us < self._length_us:
+            self._add(self._length_us, "")
         yield (
             f'    item [{number}]:\n        class = "IntervalTier"\n        name = "{_quoted(name)}"\n'
-            f"        xmin = 0\n        xmax = {self._duration_s:.6f}\n        intervals: size = {self._lines.count}\n"
+            f"        xmin = 0\n        xmax = {self._reached}\n        intervals: size = {self._lines.count}\n"
         ).encode()
         yield from self._lines.drain()
 
@@ -159,7 +164,8 @@ class Tier:
 def textgrid_text(tiers: Mapping[str, Tier], duration_s: float) -> Iterator[bytes]:
     """A TextGrid in Praat's long form, as pieces of UTF-8."""
     yield (
-        f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = {max(duration_s, SHORTEST_S):.6f}\n'
+        f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
+        f"xmin = 0\nxmax = {_microseconds(duration_s) / 1e6:.6f}\n"
         f"tiers? <exists>\nsize = {len(tiers)}\nitem []:\n"
     ).encode()
     for number, (name, tier) in enumerate(tiers.items(), 1):

@@ -78,7 +78,7 @@ def _blocks(first: av.AudioFrame, rest: Iterator[av.AudioFrame], late: int) -> B
     for frame in chain([first], rest, [None]):
         # Joined files may change rate or layout on the way.
         now = frame and (frame.format.name, frame.layout.name, frame.sample_rate)
-        converted = []
+        converted: list[av.AudioFrame] = []
         if now != kind:
             converted += converter.resample(None) if converter else []
             converter, kind = av.AudioResampler("flt", first.layout, first.sample_rate, BLOCK_SAMPLES), now

@@ -44,9 +44,8 @@ def run(args: argparse.Namespace) -> int:
     names = "tiers", "model", "language", "exactness", "channel", "jobs", "plot", "table", "zero_shot", "timings"
     result = segment(args.audio, args.output, settings=settings, progress=True, **{n: getattr(args, n) for n in names})
     good = [file for file in result.files if not file.error]
-    print(
-        f"Segmented {len(good)} of {len(result.files)} files ({sum(f.duration_s for f in good):,.1f} s) into {args.output}"
-    )
+    heard_s = sum(file.duration_s for file in good)
+    print(f"Segmented {len(good)} of {len(result.files)} files ({heard_s:,.1f} s) into {args.output}")
     if result.model_path:
         print(f"Model: {result.model_path}, {len(result.model)} clusters")
     if result.table_path:

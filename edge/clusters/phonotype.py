@@ -107,7 +107,4 @@ def check_alike(model: Model, other: Model) -> None:
 
 def merge_into(model: Model, other: Model) -> None:
     check_alike(model, other)
-    if isinstance(model, VectorModel) and isinstance(other, VectorModel):
-        model.absorb(other)
-    elif isinstance(model, FormantModel) and isinstance(other, FormantModel):
-        model.absorb(other)
+    model.absorb(other)  # type: ignore[arg-type]  # Alike models are of one class.

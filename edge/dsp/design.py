@@ -36,7 +36,8 @@ def _place(spacing: Spacing, position: NDArray[np.float64], rate_hz: int) -> NDA
         low, high = ERB_LOWEST_HZ + ERB_CORNER_HZ, ERB_HIGHEST * rate_hz + ERB_CORNER_HZ
         return np.asarray(low * (high / low) ** position - ERB_CORNER_HZ)
     half = position / 2
-    return rate_hz * {"linear": half, "log": np.expm1(half) / np.sqrt(2), "quadratic": 2 * half**2}[spacing]
+    cycles = {"linear": half, "log": np.expm1(half) / np.sqrt(2), "quadratic": 2 * half**2}[spacing]
+    return np.asarray(rate_hz * cycles)
 
 
 @cache
@@ -54,8 +55,8 @@ def design_bank(spacing: Spacing, bands: int, order: int, rate_hz: int) -> BankD
     radius = np.exp(-2 * np.pi * pole_hz / rate_hz)
     # Turn the poles so that each resonator peaks at the centre itself.
     cosine = 2 * radius * np.cos(centre) / (1 + radius**2)
-    decay, pull = radius**2, 1 + radius**2 - 2 * radius * cosine
+    decay, pull = 2 * radius * cosine - 1, 1 + radius**2 - 2 * radius * cosine
     delay = np.exp(-1j * centre)
-    resonance = np.abs(pull / ((1 - delay) * (1 - decay * delay) + pull * delay))
+    resonance = np.abs(pull / ((1 - delay) * (1 - decay * delay) + pull * delay**2))
     gain = pull / (resonance**order * np.abs(1 - delay))
     return BankDesign(rate_hz, order, edges_hz, centre_hz, pole_hz, decay, pull, gain)

@@ -12,7 +12,7 @@ ONE = 256  # 1.0 as an activation, which therefore lies within ±128
 
 def to_fixed(values: Floats) -> Shorts:
     """`values` must lie within ±128."""
-    return np.rint(values * np.float32(ONE)).astype(np.int16)
+    return np.asarray(np.rint(values * np.float32(ONE)), np.int16)
 
 
 def to_float(values: Shorts) -> Floats:

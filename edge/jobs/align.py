@@ -65,7 +65,7 @@ def align(
     settings: Settings | None = None,
     progress: bool = False,
 ) -> Aligned:
-    """Write a TextGrid with `phones` and `words` for each sound file, from a table with the columns `clip` and `form`."""
+    """Write a TextGrid with `phones` and `words` for each sound file, from a table of `clip` and `form`."""
     wanted = changed(settings or Settings(), {"analysis": {"channel": channel, "jobs": jobs}}).analysis
     inputs = find_sounds(audio)
     said, notes = _transcripts(Path(transcripts), inputs)

@@ -84,7 +84,7 @@ def _measure(
         if len(grids) != 1:
             raise PhonotomeError(f"{item.path}: found {len(grids)} TextGrids named {item.path.stem}, and needs one")
         intervals = pick_tier(grids[0], read_textgrid(grids[0]), tier)
-        rows = [
+        rows: list[list[object]] = [
             [item.name, start_s, end_s, round(end_s - start_s, 6), label, *measure_cells(measures)]
             for (start_s, end_s, label), measures in measured_intervals(reading, intervals)
         ]

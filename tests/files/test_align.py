@@ -47,10 +47,11 @@ def test_any_ipa_as_people_type_it(said, tmp_path):
 
 
 def test_each_bad_row_is_reported_and_the_rest_are_done(said, tmp_path, phonotome):
-    sounds = {name: said["luna"] for name in ("good", "symbol", "twice", "unlisted", "long", "wrong")} | {
+    sounds = dict.fromkeys(("good", "symbol", "twice", "unlisted", "long", "wrong"), said["luna"]) | {
         "silent": np.zeros(9000)
     }
-    table = f"clip,form\ngood,luna\nsymbol,lu%a\ntwice,a\ntwice,b\nlong,{'pataka ' * 20}\nwrong,ʃikʃitʃis\nsilent,luna\nspare,a\n"
+    table = "clip,form\ngood,luna\nsymbol,lu%a\ntwice,a\ntwice,b\n"
+    table += f"long,{'pataka ' * 20}\nwrong,ʃikʃitʃis\nsilent,luna\nspare,a\n"
     result = aligned(tmp_path, sounds, table)
     problems = {file.name: file.error or file.doubt for file in result.files}
     assert problems.pop("good") is None

@@ -143,7 +143,8 @@ def test_options_override_the_settings_file_and_mistakes_are_named(speech_file, 
 
 def test_the_untrained_methods_need_no_weights_and_nothing_heavy_loads(speech_file, tmp_path):
     shutil.copytree(Path(edge.__file__).parent, tmp_path / "edge", ignore=shutil.ignore_patterns("weights"))
-    script = "import sys, edge\nfor o in OPTIONS: assert edge.segment('speech.wav', 'out', **o).files[0].segments\nprint(*sys.modules)"
+    script = "import sys, edge\n"
+    script += "for o in OPTIONS: assert edge.segment('speech.wav', 'out', **o).files[0].segments\nprint(*sys.modules)"
     for options, isolated in [([{"exactness": 0}, {"method": "paper"}], []), ([{}], ["-P"])]:
         command = [sys.executable, *isolated, "-c", script.replace("OPTIONS", repr(options))]
         loaded = subprocess.check_output(command, cwd=tmp_path, text=True).split()

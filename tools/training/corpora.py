@@ -3,7 +3,7 @@
 import csv
 import pickle
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -80,7 +80,7 @@ def _phrases(language: str, samples: np.ndarray, phones: Timed) -> list[Clip]:
 def _allsstar(path: Path) -> list[Clip]:
     codes = read_tier(path, "Speaker - phone")
     phones = [(a, b, ARPABET.get(code) or ARPABET.get(code.rstrip("012"), "")) for a, b, code in codes]
-    gaps = [(a[1], b[0], "") for a, b in zip(phones, phones[1:], strict=False) if b[0] > a[1]]
+    gaps = [(a[1], b[0], "") for a, b in pairwise(phones) if b[0] > a[1]]
     return _phrases("en-allsstar", read_audio(path.with_suffix(".flac")), sorted(phones + gaps))
 
 

@@ -86,7 +86,7 @@ class Examples:
         self.field = Field(self.rng, [clip.samples for clip in self.pools[0]])
 
     def _speech(self, first, length_s):
-        """Clips of one language end to end, with pauses of all lengths; their phones; and the teacher's track by time."""
+        """Clips of one language end to end, with varied pauses; their phones; and the teacher's track by time."""
         rng, pieces, phones, filled_s, clip = self.rng, [], [], 0.0, first
         times_s, chances = [[-1]], [[np.nan]]
         while filled_s < length_s:

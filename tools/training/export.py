@@ -54,7 +54,9 @@ def _projection(model, clips, weights, bias):
     means = []
     for clip in clips:
         features = FrontEnd().push(clip.samples).features
-        hidden = model.trunk(torch.as_tensor(np.pad(features, ((0, -len(features) % 64), (0, 0)), "symmetric"))[None])[0]
+        hidden = model.trunk(torch.as_tensor(np.pad(features, ((0, -len(features) % 64), (0, 0)), "symmetric"))[None])[
+            0
+        ]
         means += [hidden[round(100 * a) : round(100 * b) + 1].mean(dim=0) for a, b, _ in clip.phones]
     roots = (torch.stack(means) @ torch.as_tensor(weights).T + torch.as_tensor(bias)).softmax(dim=1).sqrt()
     return torch.linalg.eigh(roots.T @ roots)[1].flip(1)[:, :DIMENSIONS].T.numpy()

@@ -38,7 +38,7 @@ def aligned_for(number, clips):
     ]
 
 
-def train_phones(rounds=len(ROUNDS), *, relabel=True):
+def train_phones(rounds, *, relabel=True):
     """Rounds whose checkpoint is in the cache are not run again."""
     clips = speech()
     inventory, place = Inventory(clips), {id(clip.samples): i for i, clip in enumerate(clips)}

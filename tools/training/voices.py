@@ -1,4 +1,4 @@
-"""Speech with a target for pitch, voicing and creak in every frame: model-labelled, synthetic, or marked by phoneticians."""
+"""Speech with targets for pitch, voicing and creak: model-labelled, synthetic, or marked by phoneticians."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ def _frames_of(timed, frames, wanted):
 
 
 def model_labelled(clip):
-    """Praat's pitch where two ranges agree. Creak, as DeepFry's authors define it, is a sonorant with no pitch track."""
+    """Praat's pitch where two ranges agree. Creak, as DeepFry defines it, is a sonorant with no pitch track."""
     frames = len(clip.samples) // FRAME_SAMPLES
     samples = clip.samples[: frames * FRAME_SAMPLES]
     usual = praat_pitch(samples, frames)
