@@ -61,10 +61,21 @@ class SyncSettings:
     certificate: str | None = field(default=None, repr=False)  # the only one to trust, as PEM text
     server_name: str | None = None  # what the certificate must name; None is the broker's host
     audio: bool = False
-    patience_s: float = 60.0
+    patience_s: float = 30.0
 
     def __post_init__(self) -> None:
         require("patience_s", self.patience_s, 1, 86400)
+
+
+@dataclass(frozen=True)
+class ServeSettings:
+    password: str | None = field(default=None, repr=False)
+    host: str | None = None  # None is loopback, or every address if there is a password
+    port: int = 8080
+    power_off: str | None = None  # a command; None only ends the service
+
+    def __post_init__(self) -> None:
+        require("port", self.port, 0, 65535)
 
 
 @dataclass(frozen=True)
@@ -73,6 +84,7 @@ class Settings:
     paper: PaperSettings = field(default_factory=PaperSettings)
     record: RecordSettings = field(default_factory=RecordSettings)
     sync: SyncSettings = field(default_factory=SyncSettings)
+    serve: ServeSettings = field(default_factory=ServeSettings)
 
 
 def load_settings(path: Path | None = None, base: Settings | None = None) -> Settings:

@@ -71,6 +71,26 @@ CREATE TABLE IF NOT EXISTS marks (
     PRIMARY KEY (take, counter, edit)
 ) WITHOUT ROWID;
 
+-- The tiers of each file that was exported or read back, as compressed JSON.
+CREATE TABLE IF NOT EXISTS handouts (
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    digest TEXT NOT NULL,
+    data BLOB NOT NULL,
+    edit TEXT,
+    UNIQUE (take, digest)
+);
+
+-- What the list of takes is searched and sorted by. It can be made again from the findings and the marks.
+CREATE TABLE IF NOT EXISTS glances (
+    take TEXT PRIMARY KEY REFERENCES takes ON DELETE CASCADE,
+    stamp TEXT NOT NULL,     -- of the findings and marks that it was made from
+    certainty REAL,          -- the mean over the segments that nobody checked; NULL if there are none
+    checked INTEGER NOT NULL,
+    opening TEXT NOT NULL,   -- its first phones, each with whether it is a person's
+    phones TEXT NOT NULL,    -- each different phone and cluster name, between line feeds
+    doubts TEXT NOT NULL     -- the middles of the least certain segments
+) WITHOUT ROWID;
+
 CREATE TABLE IF NOT EXISTS namings (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
