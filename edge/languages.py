@@ -1,6 +1,7 @@
 """What `--language X` names: a bundled language, or the user's own list, inventory, TextGrids or project."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -117,9 +118,11 @@ def _listed_phones(path: Path) -> Language | None:
         rows = [(0, cell, "") for cell in cells]
     counts: dict[str, float] = defaultdict(float)
     for line, cell, count in rows:
-        if count and not count.isdecimal():
-            raise PhonotomeError(f"{path}, line {line}: the count “{count}” is not a whole number in plain digits")
-        counts[ipa.phones(cell, spaced=True)[0]] += int(count or 0)
+        if count and not re.fullmatch(r"\d{1,12}([.,]\d+)?([eE][-+]?0*\d)?", count):
+            raise PhonotomeError(f"{path}, line {line}: the count “{count}” is not a number")
+        counts[ipa.phones(cell, spaced=True)[0]] += float(count.replace(",", ".") or 0)
+    if 0 < (total := sum(counts.values())) < 1.5:  # shares, which are taken as coming from ample speech
+        counts = {phone: 10_000 * share / total for phone, share in counts.items()}
     return Language("phone unigrams", counts) if any(counts.values()) else Language.of_inventory(counts)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from edge.analysis.detector import Detection, unit_rows
 from edge.analysis.gate import Gate
 from edge.analysis.spectra import BANDS, BANK, FRAMES_PER_S, Spectra
-from edge.dsp.bank import POWER
 from edge.dsp.gateway import Floats
 from edge.dsp.layers import Layer, Shape, quantise, to_fixed, to_float
 
@@ -29,7 +28,7 @@ def _cepstrum() -> Layer:
 
 class SpectralChange:
     threshold = 0.42
-    width = BANDS
+    width, dimensions = BANDS, DIMENSIONS
 
     def __init__(self) -> None:
         self._gate = Gate(BANK.centre_hz, 1 / FRAMES_PER_S)
@@ -38,7 +37,7 @@ class SpectralChange:
         self._peak = np.empty(0, np.float32)
 
     def push(self, spectra: Spectra, *, last: bool) -> Detection:
-        power = spectra.energies[::2, POWER] + spectra.energies[1::2, POWER]
+        power = spectra.power
         self._speech = np.concatenate([self._speech, self._gate.push(power)])
         # Power to the 0.1, and the same of the peak level, which is divided out only once both sides are known.
         new = np.exp(np.float32(0.1) * np.log(power + np.float32(1e-14)))

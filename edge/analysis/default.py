@@ -4,9 +4,10 @@ import numpy as np
 
 from edge.analysis.detector import Detector
 from edge.analysis.findings import SEGMENT, Findings, Lap, no_lap
+from edge.analysis.gate import Gate
 from edge.analysis.labels import demodulate, label_formants
 from edge.analysis.measures import Measurer
-from edge.analysis.spectra import BANDS, FRAMES_PER_S, RATE_HZ, FrontEnd, Spectra
+from edge.analysis.spectra import BANDS, BANK, FRAMES_PER_S, RATE_HZ, FrontEnd, Spectra
 from edge.analysis.tracks import Tracker
 from edge.analysis.trunk import SecondStage, Trunk
 from edge.dsp.cuts import Cutter, Pool
@@ -31,7 +32,8 @@ class DefaultAnalyser:
         pyknogram: bool = False,
         lap: Lap = no_lap,
     ) -> None:
-        self._front, self._tracker, self._pyknogram, self._lap = FrontEnd(), tracker, pyknogram, lap
+        self._front, self._tracker, self._lap = FrontEnd(), tracker, lap
+        self._gate = Gate(BANK.centre_hz, 1 / FRAMES_PER_S) if pyknogram else None
         self._measurer = Measurer() if measure else None
         self._segmenter = detector and _Segmenter(detector, second, lap)
 
@@ -50,8 +52,10 @@ class DefaultAnalyser:
                 found = found._replace(measures=self._measurer.measure(found.segments[["start_s", "end_s"]].tolist()))
                 self._measurer.forget(self._segmenter.open_since_s)
                 self._lap("measures")
-        if self._pyknogram:
-            found = found._replace(pyknogram=demodulate(spectra.energies.reshape(-1, ENERGIES))[0])
+        if self._gate:
+            pyknogram = demodulate(spectra.energies.reshape(-1, ENERGIES))[0]
+            pyknogram[~self._gate.push(spectra.power)] = 0
+            found = found._replace(pyknogram=pyknogram)
             self._lap("pyknogram")
         return found
 
@@ -80,7 +84,14 @@ class _Segmenter:
         kept = (speech > 0.5).nonzero()[0]
         rows = self._rows.push(detection.rows, cuts, judged)[kept]
         energies = self._energies.push(spectra.energies.reshape(-1, ENERGIES), cuts, judged)[kept]
-        frames = frames[kept]
+        frames, traits = frames[kept], None
+        self._lap("segments")
+        if self._second and isinstance(self._detector, Trunk):
+            evidence = self._second.push(spectra, self._detector.hidden, last=last)
+            traits = self._traits.push(evidence, cuts, judged)[kept] / frames
+            self._lap("phones")
+        if not len(kept):  # as in most live blocks
+            return Findings(np.empty(0, SEGMENT), np.empty((0, self._detector.dimensions), np.float32), traits)
 
         segments = np.empty(len(kept), SEGMENT)
         segments["start_s"], segments["end_s"] = edges[kept] / FRAMES_PER_S, cuts[kept] / FRAMES_PER_S
@@ -91,8 +102,4 @@ class _Segmenter:
         moments[:, -FORMANTS:] = frames * formants.spread_hz**2
         vectors = self._detector.vectors(rows / frames)
         self._lap("segments")
-        if not (self._second and isinstance(self._detector, Trunk)):
-            return Findings(segments, vectors)
-        traits = self._traits.push(self._second.push(spectra, self._detector.hidden, last=last), cuts, judged)
-        self._lap("phones")
-        return Findings(segments, vectors, traits[kept] / frames)
+        return Findings(segments, vectors, traits)

@@ -21,6 +21,9 @@ class Detection(NamedTuple):
 class Detector(Protocol):
     threshold: float
     width: int
+    """Of a detection's rows."""
+    dimensions: int
+    """Of the vectors."""
 
     def push(self, spectra: Spectra, *, last: bool) -> Detection: ...
 

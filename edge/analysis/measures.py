@@ -59,6 +59,8 @@ class Measurer:
     def measure(self, intervals: Sequence[tuple[float, float]]) -> Floats:
         """A row of `MEASURES` for each start and end; NaN where there is nothing to measure."""
         table = np.full((len(intervals), len(MEASURES)), np.nan, np.float32)
+        if not intervals:
+            return table
         times = np.array(intervals).reshape(-1, 2)
         rows = ((times[:, 1] - times[:, 0] <= LONGEST_S) & (times[:, 0] < self.known_s) & (times[:, 0] >= 0)).nonzero()[
             0

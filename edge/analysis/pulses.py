@@ -4,7 +4,7 @@ import numpy as np
 
 from edge.analysis.spectra import FEATURES, FRAME_SAMPLES, RATE_HZ
 from edge.dsp.gateway import Floats
-from edge.dsp.periodicity import Correlator, Filter, band_pass
+from edge.dsp.periodicity import Correlator, Filter, band_pass, low_pass
 
 LAG_RATE_HZ = RATE_HZ // 2
 HOP = FRAME_SAMPLES // 2
@@ -13,7 +13,7 @@ STEPS = 8  # of the envelope, in a frame
 VOICE_FEATURES = 2 * LAGS + STEPS + FEATURES
 LATE_FRAMES = 2  # by which filters and window delay the correlations
 
-_HALF_BAND = band_pass(1, 3600, 33, RATE_HZ) + np.hanning(35)[1:-1].astype(np.float32) / 17
+_HALF_BAND = low_pass(3600, 33, RATE_HZ)
 _HARMONICS = band_pass(55, 1000, 129, LAG_RATE_HZ)
 _FORMANTS = np.diff(band_pass(300, 3500, 32, LAG_RATE_HZ), prepend=np.float32(0))
 _ENVELOPE = band_pass(30, 900, 97, LAG_RATE_HZ)

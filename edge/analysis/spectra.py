@@ -58,6 +58,11 @@ class Spectra(NamedTuple):
     energies: Floats
     """From `EnergyBank`, for each half frame."""
 
+    @property
+    def power(self) -> Floats:
+        """Frames by bands."""
+        return self.energies[::2, POWER] + self.energies[1::2, POWER]
+
 
 class FrontEnd:
     def __init__(self) -> None:

@@ -12,6 +12,7 @@ PITCH_HZ, CREAK = range(2)
 """The columns of the tracks: f0, which is 0 in creak and where there is no voice, and the chance of creak."""
 
 CREAKY = 0.5
+STEADY = 5  # frames
 PITCH_BINS = 92
 LOG_PITCHES = np.linspace(np.log(47), np.log(740), PITCH_BINS, dtype=np.float32)
 VOICING_HEAD, CREAK_HEAD, SONORANT_HEAD = range(PITCH_BINS, PITCH_BINS + 3)
@@ -22,10 +23,11 @@ class Tracker:
     def __init__(self) -> None:
         self._pulses, self._network = Pulses(), Lookahead(bundled("voice").layers["voice"])
         self._correlations = np.empty((0, LAGS), np.float32)
+        self._heads = np.full((STEADY // 2, SONORANT_HEAD + 1), -1, np.float32)
 
     def push(self, spectra: Spectra, *, last: bool) -> Floats:
         features, correlations = self._pulses.push(spectra.samples, spectra.features)
-        heads = to_float(self._network.push(to_fixed(features), last=last))
+        heads = self._steadied(to_float(self._network.push(to_fixed(features), last=last)), last=last)
         known = np.concatenate([self._correlations, correlations, np.zeros((LATE_FRAMES * last, LAGS), np.float32)])
         self._correlations = known[len(heads) :].copy()
         tracks = np.zeros((len(heads), 2), np.float32)
@@ -33,6 +35,14 @@ class Tracker:
         voiced = ((heads[:, VOICING_HEAD] > 0) & (tracks[:, CREAK] <= CREAKY)).nonzero()[0]
         tracks[voiced, PITCH_HZ] = _refined(_likeliest(heads[voiced, :PITCH_BINS]), known[voiced + LATE_FRAMES])
         return tracks
+
+    def _steadied(self, heads: Floats, *, last: bool) -> Floats:
+        """A running median of the creak head, so that a flicker neither marks creak nor breaks the pitch track."""
+        known = np.concatenate([self._heads, heads, np.full((STEADY // 2 * last, heads.shape[1]), -1, np.float32)])
+        count = max(0, len(known) - STEADY + 1)
+        self._heads, heads = known[count:].copy(), known[STEADY // 2 :][:count].copy()
+        heads[:, CREAK_HEAD] = np.sort([known[i : i + count, CREAK_HEAD] for i in range(STEADY)], axis=0)[STEADY // 2]
+        return heads
 
 
 def _likeliest(logits: Floats) -> Floats:

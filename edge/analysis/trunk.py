@@ -18,6 +18,7 @@ class Trunk:
         self._trunk, self._edges = Lookahead(network.layers["trunk"]), Lookahead(network.layers["edges"])
         self.threshold: float = network.about["threshold"]
         self.width = network.layers["trunk"][-1].outputs
+        self.dimensions = network.layers["projection"][0].outputs
         self.hidden = np.empty((0, self.width), np.int16)
         """The trunk's latest frames, which are one ahead of the edges."""
 

@@ -66,6 +66,8 @@ def _draw_tier(row: Axes, name: str, intervals: list[Interval]) -> None:
         [(i.start_s, i.end_s - i.start_s) for i in intervals], (0, 1), fc="aliceblue", ec="tab:blue", lw=0.5
     )
     for start_s, end_s, label in intervals:
+        if len(label) > 5 and end_s - start_s < 0.028:  # no room for it
+            continue
         size, turn = (11, 0) if name == "phones" else (7, 90 * (len(label) > 5))
         where = (start_s + end_s) / 2, 0.5
         row.text(*where, label, ha="center", va="center", size=size, rotation=turn, clip_on=True, parse_math=False)

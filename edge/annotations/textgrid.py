@@ -161,6 +161,24 @@ class Tier:
         yield from self._lines.drain()
 
 
+class PointTier(Tier):
+    """A point at the start of each interval."""
+
+    def extend(self, intervals: Iterable[tuple[float, float, str]]) -> None:
+        for at_s, _, label in intervals:
+            self._lines.add(
+                f"        points [{self._lines.count + 1}]:\n            number = {at_s:.6f}\n"
+                f'            mark = "{_quoted(label)}"\n'
+            )
+
+    def text(self, number: int, name: str) -> Iterator[bytes]:
+        yield (
+            f'    item [{number}]:\n        class = "TextTier"\n        name = "{_quoted(name)}"\n'
+            f"        xmin = 0\n        xmax = {self._duration_s:.6f}\n        points: size = {self._lines.count}\n"
+        ).encode()
+        yield from self._lines.drain()
+
+
 def textgrid_text(tiers: Mapping[str, Tier], duration_s: float) -> Iterator[bytes]:
     """A TextGrid in Praat's long form, as pieces of UTF-8."""
     yield (

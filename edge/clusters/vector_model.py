@@ -121,7 +121,9 @@ class VectorModel:
         self._table.put(len(self), sums)
         self.clusters.append(cluster)
         self.next_id = max(self.next_id, cluster.id + 1)
-        self._mark_names()
+        self._table.kinds[len(self) - 1] = 0
+        if cluster.name:
+            self._mark_names()
 
     def put(self, place: int, sums: Doubles) -> None:
         """Replace a cluster's statistics."""
@@ -131,10 +133,11 @@ class VectorModel:
         """Take in another model's clusters and names. This model's ids stay."""
         for cluster, sums in zip(list(other.clusters), other.sums.copy(), strict=True):
             self.add(Cluster(self.next_id, cluster.name, [], cluster.examples), sums)
-            likeness = self._likeness()[-1]
+            likeness = self._likeness(slice(-1, None))[0]
             if likeness.max() > self.space.join:
                 own = self.clusters[place := int(likeness.argmax())]
-                self.name(own.id, own.name or cluster.name)
+                if cluster.name and not own.name:
+                    self.name(own.id, cluster.name)
                 self._merge(place, len(self) - 1)
             self._make_room()
         while len(self) and (likeness := self._likeness()).max() > self.space.meet:
@@ -164,12 +167,17 @@ class VectorModel:
         kinds = {"": 0}
         self._table.kinds[: len(self)] = [kinds.setdefault(cluster.name, len(kinds)) for cluster in self.clusters]
 
-    def _likeness(self) -> Floats:
-        """Cosines between clusters; minus infinity where two may not merge."""
-        centres, kinds = np.ascontiguousarray(self.centres), self._table.kinds[: len(self)]
-        cosines: Floats = np.einsum("id,jd->ij", centres, centres)
-        cosines[(kinds[:, None] != kinds) & (kinds[:, None] * kinds > 0)] = -np.inf
-        np.fill_diagonal(cosines, -np.inf)
+    def _likeness(self, some: slice = slice(None)) -> Floats:
+        """Cosines between some clusters and all; minus infinity where two may not merge."""
+        centres, kinds, places = (
+            np.ascontiguousarray(self.centres),
+            self._table.kinds[: len(self)],
+            np.arange(len(self)),
+        )
+        cosines: Floats = np.einsum("id,jd->ij", centres[some], centres)
+        if kinds.any():
+            cosines[(kinds[some, None] != kinds) & (kinds[some, None] * kinds > 0)] = -np.inf
+        cosines[np.arange(len(cosines)), places[some]] = -np.inf
         return cosines
 
     def _make_room(self) -> None:

@@ -5,11 +5,14 @@ import numpy as np
 from edge.dsp.gateway import Floats, lib, padded, pointer
 
 
+def low_pass(hz: float, taps: int, rate_hz: int) -> Floats:
+    """A windowed sinc."""
+    response = np.sinc(2 * hz * (np.arange(taps) - (taps - 1) / 2) / rate_hz) * np.hanning(taps + 2)[1:-1]
+    return np.asarray(response / response.sum(), np.float32)
+
+
 def band_pass(low_hz: float, high_hz: float, taps: int, rate_hz: int) -> Floats:
-    """A windowed sinc that passes no DC at all."""
-    time_s, window = (np.arange(taps) - (taps - 1) / 2) / rate_hz, np.hanning(taps + 2)[1:-1]
-    low, high = (np.sinc(2 * hz * time_s) * window for hz in (low_hz, high_hz))
-    return np.asarray(high / high.sum() - low / low.sum(), np.float32)
+    return low_pass(high_hz, taps, rate_hz) - low_pass(low_hz, taps, rate_hz)
 
 
 class Filter:

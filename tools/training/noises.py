@@ -34,8 +34,8 @@ def insects(rng, count):
     return song * pulses / (1 + np.exp(8 * (np.sin(2 * np.pi * rng.uniform(0.3, 5) * time_s) - rng.uniform(0, 1.5))))
 
 
-def hum(rng, count):
-    phase = 2 * np.pi * rng.choice([50, 60, 100, 120]) * rng.uniform(0.99, 1.01) * np.arange(count) / RATE_HZ
+def hum(rng, count, pitches_hz=(50, 60, 100, 120)):
+    phase = 2 * np.pi * rng.choice(pitches_hz) * rng.uniform(0.99, 1.01) * np.arange(count) / RATE_HZ
     fall = rng.uniform(0.3, 2.5)
     return sum(
         rng.lognormal() * k**-fall * np.sin(k * phase + rng.uniform(0, 7)) for k in range(1, rng.integers(2, 30))

@@ -78,8 +78,8 @@ class VoiceExamples:
         ]
         if rng.random() < 0.03:
             samples, targets[:] = self.field.noise(len(samples)), [np.nan, 0, 0, 0]
-        elif rng.random() < 0.03:  # Mains hum is as regular as a low voice.
-            samples, targets[:] = noises.unit_level(noises.hum(rng, len(samples))), [np.nan, 0, 0, 0]
+        elif rng.random() < 0.015:  # Mains hum is as regular as a low voice.
+            samples, targets[:] = noises.unit_level(noises.hum(rng, len(samples), (50, 60))), [np.nan, 0, 0, 0]
         samples = signal.lfilter([1, rng.uniform(-0.7, 0.7)], [1], self.field.sound(samples, noisy=0.6))
         if rng.random() < 0.2:
             samples = signal.sosfilt(signal.butter(2, rng.uniform(60, 400), "high", fs=RATE_HZ, output="sos"), samples)

@@ -5,10 +5,11 @@ import pickle
 
 import numpy as np
 import torch
+from scipy import ndimage
 
 from edge.analysis.pulses import Pulses
 from edge.analysis.spectra import FRAMES_PER_S, FrontEnd
-from edge.analysis.tracks import CREAK_HEAD
+from edge.analysis.tracks import CREAK_HEAD, STEADY
 from edge.annotations.textgrid import Tier, textgrid_text
 from edge.labeller import SHORTEST_FRAMES
 from tools.training.corpora import CACHE
@@ -18,7 +19,7 @@ from tools.training.phone_rounds import aligned_for, speech
 from tools.training.voice_network import HEADS, VoiceExamples, VoiceNetwork
 from tools.training.voices import marked_by_phoneticians, model_labelled, synthetic
 
-STEPS, ABLATION_STEPS, TUNING_STEPS = 8000, 1500, 200
+STEPS, ABLATION_STEPS, TUNING_STEPS = 7000, 1000, 200
 
 
 def _voices():
@@ -51,7 +52,7 @@ def _tuned(pretrained, real, made, marked):
 @torch.no_grad()
 def _write_creak(model, voice, folder):
     features = Pulses().push(voice.samples, FrontEnd().push(voice.samples).features)[0]
-    creaky = model.voice(torch.as_tensor(features)[None])[0, :, CREAK_HEAD].numpy() > 0
+    creaky = ndimage.median_filter(model.voice(torch.as_tensor(features)[None])[0, :, CREAK_HEAD].numpy(), STEADY) > 0
     runs = np.flatnonzero(np.diff(creaky, prepend=False, append=False)).reshape(-1, 2)
     duration_s = len(creaky) / FRAMES_PER_S
     tier = Tier(

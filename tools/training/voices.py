@@ -72,10 +72,10 @@ def model_labelled(clip):
     return Voice(clip.language, samples, targets)
 
 
-def _glottal_source(rng, hz, creak):
+def _glottal_source(rng, hz, creak, jitter):
     """Pulses of Rosenberg's shape. Creak makes them slow, uneven, short and sometimes doubled."""
     source = np.zeros(len(hz) * FRAME_SAMPLES + 1000)
-    jitter, opening, creak_hz = rng.uniform(0, 0.012), rng.uniform(0.35, 0.9), rng.uniform(30, 85)
+    opening, creak_hz = rng.uniform(0.35, 0.9), rng.uniform(30, 85)
     unevenness, doubling = rng.uniform(0.12, 0.35), rng.random() < 0.3
     at, count, middles = 0.0, 0, (np.arange(len(hz)) + 0.5) * FRAME_SAMPLES
     while at < len(hz) * FRAME_SAMPLES:
@@ -126,14 +126,21 @@ def synthetic(voice, rng):
     hz = np.exp(rng.uniform(np.log(52), np.log(rng.choice([90, 680, 680, 680]))) + tune).clip(49, 715)
     creak = ndimage.gaussian_filter1d(rng.standard_normal(frames), 9) > rng.uniform(0.05, 0.4)
     creak = ndimage.binary_opening(creak & voiced & (voice.targets[:, SONORANT] == 1), np.ones(6)) & (hz < 330)
+    envelopes, jitter = _envelopes(voice.samples), rng.uniform(0, 0.012)
+    if rng.random() < 0.1 and (vowels := np.flatnonzero(voiced & (voice.targets[:, SONORANT] == 1))).size:
+        # A vowel held dead steady is still a voice, even at the pitch of mains hum.
+        envelopes[:], hz[:], jitter = envelopes[2 * rng.choice(vowels)], rng.choice([hz[0], 100, 120]), 0
+        voiced, creak = ndimage.binary_closing(voiced, np.ones(30)), np.zeros(frames, bool)
+        voice = Voice(voice.name, voice.samples, np.tile(voiced[:, None], 4).astype(np.float32))
+        envelopes *= np.where(np.resize(voiced.repeat(2), len(envelopes)), 1, 10 ** rng.uniform(-3, -1.5))[:, None]
     gain = np.repeat(ndimage.uniform_filter1d(voiced * 1.0, 2), FRAME_SAMPLES)
-    pulses = np.resize(_glottal_source(rng, hz, creak), len(gain))
+    pulses = np.resize(_glottal_source(rng, hz, creak, jitter), len(gain))
     pulses = signal.lfilter([1], [1, -rng.uniform(0, 0.8)], pulses)
     breath = 10 ** rng.uniform(-2.5, -0.7)
     source = gain * pulses / pulses.std() + (1 - gain + breath) * rng.standard_normal(len(gain))
     known = np.where(voiced & ~creak, np.log(hz), np.nan)
     targets = np.stack([known, voiced & ~creak, creak, voice.targets[:, SONORANT]], axis=1).astype(np.float32)
-    return Voice("synthetic", _filtered(source, _envelopes(voice.samples)).astype(np.float32), targets)
+    return Voice("synthetic", _filtered(source, envelopes).astype(np.float32), targets)
 
 
 def marked_by_phoneticians():
