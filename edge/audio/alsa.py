@@ -48,7 +48,7 @@ def microphones() -> list[Card]:
 def find_device(name: str | None) -> str:
     """The ALSA device for a name, which may be part of a card's description, or None for the likeliest."""
     alsa, cards = _alsa(), microphones()
-    if name is None:
+    if not (name := " ".join((name or "").split())):
         return cards[0].device if cards else "default"
     if numbered := re.fullmatch(r"((?:plug)?hw):(\d+)(?:,(\d+))?", name):
         card = dict(zip(alsa.card_indexes(), alsa.cards(), strict=False)).get(int(numbered[2]))

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--audio", action="store_true", default=None, help="send sound too, where speakers allow it")
     parser.add_argument("--enrolment", type=Path, metavar="FILE", help="a file from the hub, which the project keeps")
     parser.add_argument(
-        "--patience", type=float, metavar="S", help="give up after so long with no progress (default: 60)"
+        "--patience", type=float, metavar="S", help="give up after so long with no progress (default: 30)"
     )
     add_settings_argument(parser)
 

@@ -149,7 +149,12 @@ def _kernels() -> _Result:
     picture = plan.analyser().push(tone, last=True).pyknogram
     if picture is None or abs(plan.bank.centre_hz[picture.sum(axis=0).argmax()] - 1000) > 100:
         return "failed", f"the {vector_path()} kernels mishear a pure tone; install Phonotome again"
-    return "ok", f"{vector_path()}"
+    loaded, threads = Path("/proc/self/maps").read_text(), os.environ.get("OPENBLAS_NUM_THREADS")
+    if "openblas" not in loaded.lower():
+        return "warning", f"{vector_path()}, but numpy runs without OpenBLAS; install libopenblas0-serial"
+    if threads != "1":
+        return "warning", f"{vector_path()}, but OpenBLAS may start threads; set OPENBLAS_NUM_THREADS=1"
+    return "ok", f"{vector_path()}, with OpenBLAS on one thread"
 
 
 def _speed(settings: Settings) -> _Result:

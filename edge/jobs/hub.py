@@ -104,15 +104,14 @@ def _listen(hub: Hub, link: Link, tend: Callable[[], None], stop: threading.Even
         if message:
             hub.receive(*message, link.send)
             heard_at = now
-        if not message or hub.overdue:
-            hub.flush(link.send)
+        hub.flush(link.send)
         if now - tended_at > 2 * TICK_S:
             tend()
             tended_at = now
         quiet = now - heard_at > QUIET_S
         if quiet:  # for a recorder that was cut off before it asked for the team's model
             hub.folder.settle()
-        wait_s = 0 if message or (quiet and hub.folder.tidy()) else TICK_S
+        wait_s = 0 if quiet and hub.folder.tidy() else TICK_S / 5 if hub.gathering else TICK_S
 
 
 def describe(standing: Standing) -> str:

@@ -14,7 +14,7 @@ SENSORS = Path("/sys/class/hwmon")
 RESERVE_BYTES = 32 << 20  # kept free, so that the database and the model can still be written
 FINDINGS_BYTES_PER_S = 12_000
 FULL_SCALE = 1 - 2**-14
-DEAD_SWING = 2**-16  # less than one step of 16-bit sound: no live microphone is so quiet
+DEAD_SWING = 2**-13  # two steps of 16-bit sound either way: a converter's own noise
 DEAD_AFTER_S, CLIP_SHOWN_S = 2, 3
 QUIETEST_DB = -120.0
 

@@ -85,7 +85,6 @@ class Recorder:
             for message in repair(self.project):
                 self._notify(message)
             self.clock = Clock(self.project)
-            stack.callback(self._settle_dates)
             self._ledger = Ledger(self.project, self._notify, self.refresh)
             stack.callback(self._ledger.close)
             self._background = Background(self.project, self._ledger.unsettled, self._has_time, self._notify)
@@ -137,6 +136,7 @@ class Recorder:
         if not last:
             return None
         last.closed.wait()
+        self._settle_dates()
         return next(iter(list_takes(self.project, "takes.id = ?", last.id)), None)
 
     def adjust(self, **values: Any) -> None:
@@ -211,7 +211,9 @@ class Recorder:
         while self._disk.congested and self._request:  # The card's buffer holds the sound, or reports an overrun.
             time.sleep(PERIOD_S / 5)
         samples = self._format.decode(data)
-        clipped = self._meter.hear(samples, len(samples) / self._format.rate_hz)
+        alive, clipped = not self._meter.dead, self._meter.hear(samples, len(samples) / self._format.rate_hz)
+        if alive and self._meter.dead and (take := self._take):
+            self._notify(f"Take {take.number} is dead silent from {max(0, take.duration_s - DEAD_AFTER_S):.0f} s.")
         with self._lock:
             if lost_s is not None:
                 self._note_gap(lost_s)

@@ -23,21 +23,27 @@ class StaleError(LinkError):
 class Pace:
     """How much is sent at once, and how long an answer may take. It finds a slow link's pace, and a broker's limit."""
 
-    piece: int = 1 << 15
+    piece: int = 1 << 14
     wait_s: float = field(default_factory=lambda: FIRST_WAIT_S)
     caution: int = 0  # answers to come before pieces grow again
+    failed_size: int = 0
+    failures: int = 0  # since so large a message last got through
     wire_bytes: int = 0
 
     def answered(self, size: int, seconds: float) -> None:
         self.caution, self.wait_s = max(0, self.caution - 1), max(FIRST_WAIT_S, 0.8 * self.wait_s, 3 * seconds)
-        if size >= self.piece and seconds < 1 and not self.caution:
+        if size >= self.failed_size:
+            self.failures = 0
+        if size >= self.piece and seconds < FIRST_WAIT_S / 2 and not self.caution:
             self.piece = min(2 * self.piece, messages.LARGEST_PIECE)
 
-    def unanswered(self, size: int) -> None:
-        if size > messages.SMALLEST_PIECE:
-            self.piece, self.caution = max(min(size, self.piece) // 4, messages.SMALLEST_PIECE), 100
-        else:
+    def unanswered(self, size: int, seconds: float) -> None:
+        if seconds >= self.wait_s:
             self.wait_s = min(1.5 * self.wait_s, LONGEST_WAIT_S)
+        if size > messages.SMALLEST_PIECE:
+            self.piece = max(min(size, self.piece) // 4, messages.SMALLEST_PIECE)
+            self.failed_size, self.failures = size, min(self.failures + 1, 4)
+            self.caution = 4**self.failures
 
 
 class Conversation:
@@ -54,16 +60,15 @@ class Conversation:
     def ask(self, request: Request, body: bytes = b"", expected: int = 0) -> tuple[Reply, bytes]:
         self._number = request.number = self._number + 1
         payload, pace, began = encode(request, body), self._pace, time.monotonic()
-        size = max(len(payload), expected)
         try:
             self._link.send(self._topic, payload)
             reply, data, length = self._answer(began + pace.wait_s)
         except StaleError:
             raise
         except LinkError:
-            pace.unanswered(size)
+            pace.unanswered(max(len(payload), expected), time.monotonic() - began)
             raise
-        pace.answered(size, time.monotonic() - began)
+        pace.answered(max(len(payload), length), time.monotonic() - began)
         pace.wire_bytes += len(payload) + length
         if reply.again:
             raise StaleError(f"the hub asks for a fresh start: {reply.refused!a}")
@@ -79,6 +84,8 @@ class Conversation:
                 reply, data = decode(message[1], Reply)
                 if reply.number == self._number or (reply.refused and not reply.number):
                     return reply, data, len(message[1])
+        if self._stop.is_set():
+            raise LinkError("stopped before all was delivered; the next sync goes on from here")
         raise LinkError(f"the broker at {self._link.address} is up, but no hub answers through it")
 
     def accepted(self, request: Request, expected: int = 0) -> tuple[Reply, bytes]:

@@ -21,6 +21,7 @@ from edge.sync.messages import AskNews, Fetch, Put, Reply, Requests, Withdraw, d
 REQUESTS = "phonotome/+/+/up/+"
 MOST_UNFINISHED = 4  # transfers of one recorder
 RESERVE_BYTES = 64 << 20
+SILENT_S = 0.3
 GATHER_S = 1  # the longest that a request for the team's model waits for others to share its pooling
 
 _TOPIC = re.compile(rf"phonotome/(\d{{1,4}})/({messages.NAME.pattern})/up/(\w{{1,32}})", re.ASCII)
@@ -34,6 +35,7 @@ class Hub:
         self._incoming = holdings.private / "incoming"
         self._waiting: dict[str, tuple[str, AskNews]] = {}
         self._waiting_since = 0.0
+        self._sending: dict[str, float] = {}  # when each conversation that may soon ask for the model last spoke
         self._drop_withdrawn()
         self.folder.settle()
 
@@ -52,9 +54,12 @@ class Hub:
             request, body = decode(payload, Requests)  # type: ignore[arg-type]
             number = request.number
             self._holdings.admit(name)
+            if isinstance(request, Put) or (isinstance(request, AskNews) and not request.pool):
+                self._sending[answer_topic] = time.monotonic()
             if isinstance(request, AskNews) and request.pool:
                 self._waiting_since = self._waiting_since if self._waiting else time.monotonic()
                 self._waiting[answer_topic] = name, request
+                self._sending.pop(answer_topic, None)
                 return
             reply, data = self._answer(name, request, body)
         except (PhonotomeError, OSError) as error:
@@ -65,15 +70,19 @@ class Hub:
         send(answer_topic, encode(reply, data))
 
     @property
-    def overdue(self) -> bool:
-        return bool(self._waiting) and time.monotonic() - self._waiting_since > GATHER_S
+    def gathering(self) -> bool:
+        """Whether some wait for the team's model."""
+        return bool(self._waiting)
 
     def flush(self, send: Send) -> None:
-        """Pool once for all who asked for the team's model, and answer them."""
+        """Pool once for all who asked for the team's model and answer them, unless others are about to ask."""
+        now = time.monotonic()
+        self._sending = {topic: at for topic, at in self._sending.items() if now - at < SILENT_S}
+        if not self._waiting or (self._sending and now - self._waiting_since < GATHER_S):
+            return
         waiting, self._waiting = self._waiting, {}
-        if waiting:
-            self.folder.settle()
-            prompts = self.folder.prompts()
+        self.folder.settle()
+        prompts = self.folder.prompts()
         for topic, (name, request) in waiting.items():
             news = self._news(name, request)
             news.team = self._holdings.db.value("SELECT sha256 FROM pools WHERE id = ?", request.pool)

@@ -8,6 +8,7 @@ import hashlib
 import json
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -22,7 +23,8 @@ from edge.recorder.marks import Mark, learnable
 from edge.sync.bundles import Kind, Notes, findings_in, unpack
 from edge.sync.messages import Team, encode
 
-BRANCH_SEGMENTS, BRANCH_TAKES = 16_384, 2048
+BRANCH_SEGMENTS, BRANCH_TAKES = 16_384, 1024
+REMEMBERED_BYTES = 12_000
 
 
 class Leaf(NamedTuple):
@@ -79,7 +81,14 @@ class Tree:
 
 
 def stored_findings(db: Database, pool: str, take: str) -> Findings:
-    kind, (packed,) = unpack(db.value("SELECT data FROM results WHERE take = ? AND pool = ?", take, pool))
+    data = db.value("SELECT data FROM results WHERE take = ? AND pool = ?", take, pool)
+    return (_findings if len(data) < REMEMBERED_BYTES else _findings.__wrapped__)(data)
+
+
+@lru_cache(256)
+def _findings(data: bytes) -> Findings:
+    """Short takes are remembered, since each newcomer to a branch has all its neighbours learnt again."""
+    kind, (packed,) = unpack(data)
     return findings_in(kind, packed)
 
 
