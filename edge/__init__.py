@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from edge.errors import PhonotomeError as PhonotomeError
     from edge.jobs.align import align as align
+    from edge.jobs.backup import backup as backup
     from edge.jobs.consent import consent as consent
     from edge.jobs.doctor import doctor as doctor
     from edge.jobs.erase import erase as erase
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from edge.jobs.phonemes import phonemes as phonemes
     from edge.jobs.record import record as record
     from edge.jobs.segment import segment as segment
+    from edge.jobs.serve import serve as serve
     from edge.jobs.sync import sync_project as sync_project
     from edge.jobs.takes import takes as takes
     from edge.settings import load_settings as load_settings
@@ -46,7 +48,9 @@ _HOMES = {
     "jobs.takes": ["takes"],
     "jobs.consent": ["consent"],
     "jobs.erase": ["erase"],
+    "jobs.backup": ["backup"],
     "jobs.doctor": ["doctor"],
+    "jobs.serve": ["serve"],
     "jobs.sync": ["sync_project"],
     "jobs.hub": ["hub", "hub_status", "enrol", "revoke", "request_audio"],
 }

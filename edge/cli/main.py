@@ -22,8 +22,11 @@ COMMANDS = {
     "takes": "list a project's takes, name their speakers, or keep them out of learning",
     "consent": "show or change a speaker's consent",
     "erase": "remove a take or a speaker",
+    "serve": "run the recorder, with its page for a phone and background sync",
     "sync": "exchange results with the team's hub",
     "hub": "run the team's base",
+    "backup": "copy a project to another disk, and check the copy",
+    "device": "run a service of a Raspberry Pi recorder",
     "doctor": "check the microphone, disk, clock, kernels and broker",
 }
 

@@ -1,0 +1,1 @@
+"""The trials of deploy/boot-test."""

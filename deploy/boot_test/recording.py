@@ -1,0 +1,135 @@
+"""The first boot, a take, and a power cut."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+import edge
+from deploy.boot_test.guest import CARD_BYTES, MEMORY_MB, Card, Guest, host
+from edge.annotations.textgrid import read_textgrid
+from edge.clusters.phonotype import load_model
+from tools.recorder_rig import in_24_bits
+
+PROJECT = "/srv/phonotome/project"
+SENTENCES = (
+    "La luna sale sobre la mesa. Mi casa tiene siete patos. El perro grande corre por el campo y busca agua fresca. "
+    "Los niños cantan junto al fuego cuando llega la noche. Mañana vamos a pescar en el río con mi abuelo."
+)
+SETTINGS = '[device]\r\nname = “North”\r\ncountry = GH\r\n[record]\r\ndevice = "hw:CARD=Loopback,DEV=1"\r\n'
+PLAY = "aplay -q -D hw:Loopback,0 -t raw -f S24_3LE -r 48000 -c 1 -B 4000000 /boot/firmware/speech.raw"
+BYTES_PER_S = 3 * 48000
+PAD = bytes(BYTES_PER_S // 2)
+MOST_MB = 250
+
+
+def check(claim: str, true: object) -> None:
+    print(f"{'ok    ' if true else 'FAILED'} {claim}", flush=True)
+    FAILURES.extend([] if true else [claim])
+
+
+FAILURES: list[str] = []
+
+
+def speech() -> bytes:
+    """With noise in every one of its 24 bits."""
+    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
+        host("espeak-ng", "-v", "es", "-s", "160", "-w", file.name, SENTENCES)
+        samples, rate_hz = soundfile.read(file.name)
+    samples = 0.5 * soxr.resample(samples, rate_hz, 48000)
+    return in_24_bits(samples + np.random.default_rng(0).normal(0, 3e-4, len(samples)))
+
+
+def rescue(guest: Guest, card: Card, name: str) -> Path:
+    guest.run("fsfreeze -f /srv/phonotome")
+    project = card.rescue(card.path.with_name(name))
+    guest.run("fsfreeze -u /srv/phonotome")
+    return project
+
+
+def analysed(guest: Guest) -> None:
+    guest.until(f"test -s {PROJECT}/model.phonotype && {guest.request('state')} | grep '\"catching_up\":false'")
+
+
+def first_boot(card: Card) -> None:
+    """Ends with the plug pulled in the second take."""
+    said = speech()
+    card.put("phonotome.toml", SETTINGS.encode())
+    card.put("speech.raw", PAD + said + PAD)
+    with Guest(card) as guest:
+        _check_system(guest, card)
+        guest.page("speakers", {"name": "Ama", "consent": "results"})
+        guest.page("speaking", {"speakers": ["Ama"]})
+        guest.page("record", {"recording": True})
+        free = guest.run(f"({PLAY} & while kill -0 $! 2>/dev/null; do grep MemAvailable /proc/meminfo; sleep 1; done)")
+        guest.page("record", {"recording": False})
+        used_mb = (MEMORY_MB * 2**20 - 1024 * min(map(int, re.findall(r"(\d+) kB", free)))) / 1e6
+        check(f"recording, all but {used_mb:.0f} MB of the memory is available", used_mb <= MOST_MB)
+        guest.run("grep -E 'MemTotal|Slab|Shmem:|AnonPages' /proc/meminfo; ps -eo rss,comm --sort=-rss | head")
+        analysed(guest)
+        for method in ("default", "paper"):
+            guest.run(f"phonotome segment {PROJECT}/takes --method {method} --jobs 1 -o {PROJECT}/.{method}")
+        kernels = guest.run(f"phonotome doctor {PROJECT} | grep -E 'kernels|speed'")
+        check(f"doctor: {' '.join(kernels.split())}", re.search("(?i)ok +kernels: neon, with OpenBLAS", kernels))
+        project = rescue(guest, card, "first")
+        [take] = (project / "takes").glob("*.wav")
+        check(f"{len(said) / BYTES_PER_S:.1f} s of speech are stored bit-exact", said in take.read_bytes())
+        for method in ("default", "paper"):
+            _compare(take, project / f".{method}", method)
+        guest.page("record", {"recording": True})
+        guest.run(f"({PLAY} &); sleep 6.5")
+
+
+def _check_system(guest: Guest, card: Card) -> None:
+    ready_s = int(guest.run("systemctl show phonotome -P ActiveEnterTimestampMonotonic")) / 1e6
+    check(
+        f"with no network, it is ready {ready_s:.0f} s after the kernel starts", guest.run("ls /sys/class/net") == "lo"
+    )
+    failed = guest.run("systemctl --failed --plain --no-legend; journalctl -q -p warning --no-pager >/tmp/warnings")
+    guest.run("cat /tmp/warnings")
+    check(f"no unit has failed {failed}", not failed)
+    options = guest.run("findmnt -no OPTIONS /; findmnt -no OPTIONS /boot/firmware").split()
+    check("the system and the boot partition are read-only", all(own.startswith("ro,") for own in options))
+    size = int(guest.run("findmnt -bno SIZE /srv/phonotome"))
+    check(f"the data partition has grown to {size / 1e9:.1f} GB", size > CARD_BYTES - 2e9)
+    check("the recorder is not root", guest.run("ps -o user= $(systemctl show phonotome -P MainPID)") != "root")
+    check("SSH is off", not guest.run("ss -Hltn sport 22"))
+    report = card.get("phonotome-report.txt").decode()
+    check("the report has the mistake and a password", "line 3" in report and "North" in report and guest.password)
+
+
+def _compare(take: Path, theirs: Path, method: str) -> None:
+    ours = theirs.with_name(f"x86-{method}")
+    edge.segment([take], ours, method=method)
+    arm, x86 = (
+        {
+            (tier, round(time_s, 3))
+            for tier, intervals in read_textgrid(folder / f"{take.stem}.TextGrid").items()
+            for interval in intervals
+            for time_s in interval[:2]
+            if interval.label and tier == "clusters"
+        }
+        for folder in (theirs, ours)
+    )
+    same, every = len(arm & x86), len(arm | x86)
+    check(f"{method}: {same} of {every} boundaries are the host's, to the millisecond", same >= 0.99 * every > 50)
+
+
+def after_power_cut(guest: Guest, card: Card) -> None:
+    guest.until(f"{guest.request('state')} | grep 'Repaired take 2'", 20)
+    analysed(guest)
+    project, said = rescue(guest, card, "second"), speech()
+    first, second = sorted((project / "takes").glob("*.wav"))
+    check(
+        "the first take is unchanged",
+        first.read_bytes() == (card.path.parent / "first/project/takes" / first.name).read_bytes(),
+    )
+    sound = second.read_bytes()
+    kept = sound[sound.index(said[:300]) :]
+    whole = soundfile.info(second).frames * 3 + 44 >= len(sound) - 1 and said.startswith(kept[:-1])
+    kept_s = len(kept) / BYTES_PER_S
+    check(f"the take that was cut off after 6 s of speech is whole, with {kept_s:.1f} s", whole and kept_s > 4.5)
+    check("the model is whole", len(load_model(project / "model.phonotype").clusters) > 5)
