@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", metavar="NAME", help="default, or paper for Phonotomizer as published")
     parser.add_argument("--exactness", type=int, metavar="N", help="0 untrained, 1 clusters only, 2 full (default)")
     parser.add_argument("--plot", action="store_true", help="draw each file's pyknogram and tiers")
+    parser.add_argument("--elan", action="store_true", help="also write an ELAN file for each, linked to its sound")
     parser.add_argument("--table", action="store_true", help="write segments.tsv even for the clusters tier alone")
     parser.add_argument("--zero-shot", action="store_true", help="learn each file alone, and keep no model")
     parser.add_argument("--timings", action="store_true", help="write each stage's time to timings.tsv")
@@ -41,7 +42,19 @@ def run(args: argparse.Namespace) -> int:
     settings = changed(load_settings(args.settings), {"paper": paper, "analysis": {"method": args.method}})
     if paper and settings.analysis.method != "paper":
         raise PhonotomeError(f"--{next(iter(paper))} is a setting of --method paper")
-    names = "tiers", "model", "language", "exactness", "channel", "jobs", "plot", "table", "zero_shot", "timings"
+    names = (
+        "tiers",
+        "model",
+        "language",
+        "exactness",
+        "channel",
+        "jobs",
+        "plot",
+        "elan",
+        "table",
+        "zero_shot",
+        "timings",
+    )
     result = segment(args.audio, args.output, settings=settings, progress=True, **{n: getattr(args, n) for n in names})
     good = [file for file in result.files if not file.error]
     heard_s = sum(file.duration_s for file in good)

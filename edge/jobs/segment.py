@@ -70,6 +70,7 @@ def segment(
     channel: int | None = None,
     jobs: int | None = None,
     plot: bool = False,
+    elan: bool = False,
     table: bool = False,
     zero_shot: bool = False,
     timings: bool = False,
@@ -122,6 +123,8 @@ def segment(
                 if not file.error:
                     file._labelled = partial(labelled, file, kept)
                     yield from _write(file, labelled(file, kept, rows=has_table), plan, outputs)
+                    if elan and not file.error:
+                        _write_elan(file, labelled(file, kept, rows=False), plan, outputs)
                     if plot:
                         _plot(file, (found for found, _ in spool.read(kept)), plan, outputs)
                 advance(size)
@@ -215,6 +218,16 @@ def _write(
             outputs.write(file.name, ".PitchTier", pitch.text())
     except OSError as error:
         file.error = f"{file.source}: its results cannot be written ({error.strerror})"
+
+
+def _write_elan(file: SegmentedFile, labelled: Iterable[Labelled], plan: Plan, outputs: Outputs) -> None:
+    from edge.annotations.elan import ElanTier, elan_text, media_at
+
+    tiers = {str(name): ElanTier(file.duration_s) for name in plan.tiers}
+    for part in labelled:
+        for name, intervals in part.tiers.items():
+            tiers[name].extend(intervals)
+    outputs.write(file.name, ".eaf", elan_text(tiers, media_at(file.source, (outputs.folder / file.name).parent)))
 
 
 def _write_table(rows: Iterable[tuple[str, Segment]], path: Path) -> None:
