@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.analysis.chain import PAUSE, Evidence, chain_of, runs, search, weigh
 from edge.analysis.listener import Blocks, listen
@@ -16,6 +17,7 @@ from edge.dsp.viterbi import Chain
 WINDOW_FRAMES = 3000
 STEP_FRAMES = 1500  # The first half of a window is settled, and the rest is searched again.
 WINDOW_STATES = 2200  # for more than 25 phones a second
+SHORTEST_SHARE = 0.36  # of the mean length of a phone
 STRAY_SPEECH = 1.5  # what a frame of speech costs a pause in a long recording, where asides go untranscribed
 WORST_FIT = -6.0  # so that one odd phone does not condemn a word
 
@@ -36,47 +38,54 @@ class Alignment(NamedTuple):
     """Speech that lies in no phone."""
 
 
-def align_words(blocks: Blocks, words: Sequence[Sequence[str]]) -> Alignment:
-    transcript, tables = chain_of(words), bundled("phones").tables
-    descriptions = describe_phones(transcript.units)
-    states: list[Ints] = [np.empty(0, np.int32)]
-    fits: list[Floats] = [np.empty(0, np.float32)]
-    speech = [np.empty(0, bool)]
+class _Search:
+    def __init__(self, words: Sequence[Sequence[str]], shortest_frames: int = 2) -> None:
+        self._transcript = chain_of(words, shortest_frames)
+        self._descriptions = describe_phones(self._transcript.units)
+        self._settled: list[tuple[Ints, Floats, NDArray[np.bool_]]] = []
 
-    def settle(heard: Evidence, frames: int, *, last: bool) -> None:
-        first = int(states[-1][-1]) if len(states[-1]) else 0
-        end = len(transcript.chain.column) if last and len(states) == 1 else first + WINDOW_STATES
-        chain = Chain(*(array[first:end] for array in transcript.chain))  # type: ignore[arg-type]
-        speaking = heard.speech > 0
-        if len(states) > 1 or not last:
+    def settle(self, heard: Evidence, frames: int, *, last: bool) -> None:
+        """Search a window, and keep the path through its first frames."""
+        whole, speaking, states = last and not self._settled, heard.speech > 0, len(self._transcript.phone_of_state)
+        first = int(self._settled[-1][0][-1]) if self._settled else 0
+        part = slice(first, first + WINDOW_STATES)
+        column, opens, skips = self._transcript.chain
+        if not whole:
             heard = heard._replace(speech=np.minimum(heard.speech, STRAY_SPEECH))
-        path, fit = search(chain, descriptions, heard, to_the_end=last and end >= len(transcript.chain.column))
-        states.append(first + path[:frames])
-        fits.append(fit[:frames])
-        speech.append(speaking[:frames])
+        chain = Chain(column[part], opens[part], skips[part])
+        path, fit = search(chain, self._descriptions, heard, to_the_end=last and part.stop >= states)
+        self._settled.append((first + path[:frames], fit[:frames], speaking[:frames]))
 
+    def alignment(self) -> Alignment:
+        states, fit, speaking = map(np.concatenate, zip(*self._settled, strict=True))
+        owner = self._transcript.phone_of_state[states]
+        phones = [
+            TimedPhone(a / FRAMES_PER_S, b / FRAMES_PER_S, self._transcript.phones[i], _fit(fit[a:b], speaking[a:b]))
+            for a, b, i in runs(owner)
+        ]
+        return Alignment(phones, speaking.sum() / FRAMES_PER_S, (speaking & (owner == PAUSE)).sum() / FRAMES_PER_S)
+
+
+def align_words(blocks: Blocks, words: Sequence[Sequence[str]]) -> Alignment:
+    tables = bundled("phones").tables
     window: Evidence | None = None
+    moving: _Search | None = None
     for traits, edges in listen(blocks):
         new = weigh(traits, edges, tables["descriptions"], tables["log_prior"])
         window = new if window is None else Evidence(*map(np.concatenate, zip(window, new, strict=True)))
         while len(window.speech) > WINDOW_FRAMES:
-            settle(Evidence(*(track[:WINDOW_FRAMES] for track in window)), STEP_FRAMES, last=False)
+            moving = moving or _Search(words)
+            moving.settle(Evidence(*(track[:WINDOW_FRAMES] for track in window)), STEP_FRAMES, last=False)
             window = Evidence(*(track[STEP_FRAMES:] for track in window))
-    if window is not None and len(window.speech):
-        settle(window, len(window.speech), last=True)
-
-    owner, fit, speaking = (
-        transcript.phone_of_state[np.concatenate(states)],
-        np.concatenate(fits),
-        np.concatenate(speech),
-    )
-    phones = [
-        TimedPhone(a / FRAMES_PER_S, b / FRAMES_PER_S, transcript.phones[i], _fit(fit[a:b], speaking[a:b]))
-        for a, b, i in runs(owner)
-    ]
-    return Alignment(phones, speaking.sum() / FRAMES_PER_S, (speaking & (owner == PAUSE)).sum() / FRAMES_PER_S)
+    if window is None or not len(window.speech):
+        return Alignment([], 0, 0)
+    # Where the whole clip is in view, its pace tells how short a phone can be.
+    mean_frames = (window.speech > 0).sum() / sum(map(len, words))
+    moving = moving or _Search(words, int(np.clip(SHORTEST_SHARE * mean_frames, 2, 4)))
+    moving.settle(window, len(window.speech), last=True)
+    return moving.alignment()
 
 
-def _fit(ratios: Floats, speaking: np.ndarray) -> float:
+def _fit(ratios: Floats, speaking: NDArray[np.bool_]) -> float:
     """A phone that lies wholly in silence fits badly, whatever that silence resembles."""
     return max(WORST_FIT, float(ratios.mean()) if speaking.any() else min(float(ratios.mean()), WORST_FIT / 2))

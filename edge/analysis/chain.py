@@ -11,8 +11,7 @@ from edge.dsp.gateway import Floats, Ints
 from edge.dsp.viterbi import Chain, best_path
 
 PAUSE = -1
-STATES_PER_PHONE = 2  # so no phone is shorter than two frames
-BOUNDARY_WEIGHT = 6
+BOUNDARY_WEIGHT = 12
 
 
 class Evidence(NamedTuple):
@@ -49,7 +48,7 @@ class Transcript(NamedTuple):
     phone_of_state: Ints  # or PAUSE
 
 
-def chain_of(words: Sequence[Sequence[str]]) -> Transcript:
+def chain_of(words: Sequence[Sequence[str]], shortest_frames: int = 2) -> Transcript:
     """Every phone in order, with a pause allowed before, between and after the words."""
     phones: list[str] = []
     columns = {"": 0}
@@ -58,7 +57,7 @@ def chain_of(words: Sequence[Sequence[str]]) -> Transcript:
     for word in words:
         for place, phone in enumerate(word):
             heard = units(phone)
-            for step, unit in enumerate(heard * STATES_PER_PHONE if len(heard) == 1 else heard):
+            for step, unit in enumerate(unit for unit in heard for _ in range(-(-shortest_frames // len(heard)))):
                 states.append((columns.setdefault(unit, len(columns)), step == 0, step == place == 0, len(phones)))
             phones.append(phone)
         states.append(pause)

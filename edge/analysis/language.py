@@ -13,6 +13,7 @@ from edge.analysis.network import bundled, softmax
 from edge.analysis.phoneset import KINDS, describe_phones, kind_of
 from edge.dsp.gateway import Floats
 from edge.errors import PhonotomeError
+from edge.phonology import ipa
 
 Level = Literal["phone bigrams", "phone unigrams", "word list", "phone inventory", "nothing"]
 
@@ -21,7 +22,7 @@ MOST_PHONES = 1000
 ENOUGH_FOR_BIGRAMS = 300  # tokens
 COMPLETE = 0.02  # If a smaller share of tokens is likely to be new phones, only the known ones are suggested.
 SHRINKAGE = 15  # tokens' worth of trust in phonotactics that all languages share
-ACOUSTIC_WEIGHT = 1.0
+MARKED = 3.0  # The network underrates marks in languages that it has not heard.
 STIFFNESS = 40.0  # against being moved by corrections
 
 
@@ -93,7 +94,7 @@ class Language:
         first, last = table[-1, :-1], table[:-1, -1]
         # One word may run into the next with no pause.
         following = table[:-1, :-1] + last[:, None] * first
-        descriptions = ACOUSTIC_WEIGHT * describe_phones(phones)
+        descriptions = describe_phones(phones)
         if self.tokens:
             heard, said = np.array([row for row, _ in self.tokens]), [place[phone] for _, phone in self.tokens]
             descriptions = _adapted(descriptions, np.log(share, dtype=np.float32), heard, said)
@@ -102,6 +103,7 @@ class Language:
     def _shares(self) -> dict[str, float]:
         network = bundled("phones")
         world = dict(zip(network.about["units"], np.exp(network.tables["log_prior"]).tolist(), strict=True))
+        world = {unit: share * MARKED ** bool(ipa.marks(unit)) for unit, share in world.items()}
         if self.level == "phone inventory":
             return {phone: world.get(phone, 0.001) ** 0.5 + 0.03 for phone in self.counts}
         total = sum(self.counts.values())

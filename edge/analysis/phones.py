@@ -13,9 +13,9 @@ from edge.phonology import ipa
 
 ALTERNATIVES = 3
 LONGEST_RUN = 100  # segments that are decoded together when nobody pauses
-GOING_ON = 0.25  # the odds, at a boundary of no confidence, that the same phone goes on
-LENGTH_PIVOT_S, LENGTH_SLOPE = 0.15, 1.5
-MARK_ODDS = 2.0  # A missed mark costs a linguist more than a wrong one.
+GOING_ON = 1.0  # the odds, at a boundary of no confidence, that the same phone goes on
+LENGTH_PIVOT_S, LENGTH_SLOPE = 0.15, 2.5
+MARK_ODDS = 4.0  # A missed mark costs a linguist more than a wrong one.
 
 
 class Guess(NamedTuple):

@@ -2,7 +2,7 @@
 
 import pickle
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import torch
 
@@ -12,6 +12,7 @@ from tools.training.export import export_languages, export_phones
 from tools.training.layers import fit
 from tools.training.phone_network import PhoneNetwork
 from tools.training.realign import Aligner, realign
+from tools.training.teacher import Taught
 
 ROWS = 24
 
@@ -19,12 +20,18 @@ ROWS = 24
 class Round(NamedTuple):
     steps: int
     gold_share: float
-    rate: float = 1.0
+    times: Literal["given", "aligned", "relabelled", "taught", "kept"]
+    """Where the times of the speech that phoneticians did not mark come from."""
     tuning_languages: bool = False
 
 
-# The first round has only the speech that came with times.
-ROUNDS = (Round(1200, 0.27), Round(2800, 0.27), Round(1500, 0.27), Round(6000, 0.22), Round(18000, 0.2, 0.9, True))
+ROUNDS = (
+    Round(1200, 0.27, "given"),
+    Round(2800, 0.27, "aligned"),
+    Round(1500, 0.27, "relabelled"),
+    Round(2500, 0.15, "taught"),
+    Round(8000, 0.15, "kept", tuning_languages=True),
+)
 
 
 def speech():
@@ -33,9 +40,21 @@ def speech():
 
 def aligned_for(number, clips):
     """The clips with the times that round `number` trained on."""
-    return [
-        replace(clips[i], phones=timed) for i, timed in pickle.loads((CACHE / f"times-{number}.pickle").read_bytes())
-    ]
+    times = pickle.loads((CACHE / f"times-{number}.pickle").read_bytes())
+    return [replace(clips[place], phones=phones, taught=taught) for place, phones, taught in times]
+
+
+def _timed(number, clips, model, inventory, prior, relabel):
+    plan = ROUNDS[number - 1]
+    heard = [clip for clip in clips if plan.tuning_languages or clip.language not in TUNING]
+    if plan.times == "given":
+        return [clip for clip in heard if clip.phones]
+    if plan.times == "kept":
+        return [clip for clip in heard if clip.gold] + [c for c in aligned_for(number - 1, clips) if not c.gold]
+    timed = realign(heard, Aligner(model.eval(), inventory, prior), relabel=relabel and plan.times != "aligned")
+    if plan.times == "taught":
+        return realign(heard, Taught(model, Examples(timed, inventory, 0), clips, timed), relabel=relabel)
+    return timed
 
 
 def train_phones(rounds, *, relabel=True):
@@ -46,16 +65,14 @@ def train_phones(rounds, *, relabel=True):
     for number, plan in enumerate(ROUNDS[:rounds], 1):
         checkpoint = CACHE / f"phones-{number}.pt"
         if not checkpoint.exists():
-            heard = [clip for clip in clips if plan.tuning_languages or clip.language not in TUNING]
-            if prior is not None:
-                heard = realign(heard, Aligner(model.eval(), inventory, prior), relabel=relabel and number > 2)
-            times = [(place[id(clip.samples)], clip.phones) for clip in heard]
+            timed = _timed(number, clips, model, inventory, prior, relabel)
+            times = [(place[id(clip.samples)], clip.phones, clip.taught) for clip in timed]
             (CACHE / f"times-{number}.pickle").write_bytes(pickle.dumps(times))
-            _run(model, Examples(heard, inventory, number, gold_share=plan.gold_share), plan, checkpoint)
+            _run(model, Examples(timed, inventory, number, gold_share=plan.gold_share), plan, checkpoint)
         saved = torch.load(checkpoint, weights_only=False)
         model.load_state_dict(saved["model"])
         prior = saved["prior"]
-    export_phones(model, inventory, prior, [clip for clip in aligned_for(rounds, clips) if clip.phones])
+    export_phones(model, inventory, prior, aligned_for(rounds, clips))
     export_languages(clips)
 
 
@@ -65,5 +82,5 @@ def _run(model, examples, plan, checkpoint):
     def save():
         torch.save({"model": model.state_dict(), "prior": examples.prior}, draft)
 
-    fit(model, lambda: model.losses(*map(torch.as_tensor, examples.batch(ROWS))), plan.steps, plan.rate, save)
+    fit(model, lambda: model.losses(*map(torch.as_tensor, examples.batch(ROWS))), plan.steps, 1, save)
     draft.replace(checkpoint)
