@@ -1,21 +1,24 @@
-"""Recordings made elsewhere, into a project."""
+"""Recordings and corrections made elsewhere, into a project."""
 
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from edge.audio.finding import PathLike, find_sounds
+from edge.audio.finding import Input, PathLike, find_sounds
 from edge.errors import PhonotomeError
 from edge.jobs.workers import progress_bar, size_of
 from edge.recorder.consent import checked_names, level_of, set_consent
 from edge.recorder.ids import random_id
 from edge.recorder.importing import import_sound
-from edge.recorder.learning import CatchUp
-from edge.recorder.project import Project
+from edge.recorder.learning import CatchUp, learn
+from edge.recorder.project import Project, is_project
+from edge.recorder.readback import SUFFIXES, find_owner, read_annotations, read_back
 from edge.recorder.repair import repair
 from edge.recorder.stored import recipe_of
 from edge.recorder.takes import Take
-from edge.recorder.tiers import given_language
+from edge.recorder.tiers import Annotator, given_language
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Import:
     added: list[Take] = field(default_factory=list)
     known: list[tuple[Path, Take]] = field(default_factory=list)
     """Files whose sound the project already had."""
+    corrected: list[tuple[Path, Take, int]] = field(default_factory=list)
+    """Each TextGrid and ELAN file that was read, with the number of changes in it."""
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -38,11 +43,16 @@ def import_files(
     settings_file: PathLike | None = None,
     progress: bool = False,
 ) -> Import:
-    """Add sound files, or folders of them, as takes in order of name, each once, and analyse them.
+    """Add sound files, or folders of them, as takes in order of name, each once, and analyse them. Then read back
+    what was changed in the TextGrids and ELAN files among them.
 
     The project is made if need be. Without `consent`, a known speaker keeps theirs and a new one has none.
     """
-    names, inputs, result = checked_names(speakers), find_sounds(files), Import()
+    names, result = checked_names(speakers), Import()
+    inputs, annotated = _find([Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files)))
+    if not inputs and not is_project(Path(project)):
+        raise PhonotomeError(f"{project} is not a project yet; import the sound files with their annotations")
+    sounds: dict[Path, Take] = {}
     unnamed = f"unnamed {random_id()[:8]}"
     if consent is not None and level_of(consent) and not names:
         names = [unnamed]  # so that the consent can be withdrawn
@@ -61,6 +71,7 @@ def import_files(
                 except PhonotomeError as error:
                     result.errors.append(str(error))
                 else:
+                    sounds |= {path.resolve(): take, path.with_suffix("").resolve(): take}
                     result.added.extend([take] if new else [])
                     result.known.extend([] if new else [(path, take)])
                     result.notes.extend(f"{path}: {note}" for note in notes)
@@ -71,4 +82,35 @@ def import_files(
             for seconds in catch_up.steps():
                 advance(seconds * bytes_per_s)
         result.errors.extend(catch_up.problems.values())
+        if annotated:
+            _read_back(opened, annotated, sounds, result)
     return result
+
+
+def _find(places: list[Path]) -> tuple[list[Input], list[Path]]:
+    """The sounds and the annotation files."""
+    named = {place for place in places if place.suffix.lower() in SUFFIXES and not place.is_dir()}
+    inside = {
+        path
+        for place in filter(Path.is_dir, places)
+        for path in place.rglob("*")
+        if path.suffix.lower() in SUFFIXES and not any(part.startswith(".") for part in path.relative_to(place).parts)
+    }
+    annotated = sorted(path for path in named | inside if not path.name.startswith("._"))
+    with suppress(*[PhonotomeError] * bool(annotated)):
+        return find_sounds(place for place in places if place not in named), annotated
+    return [], annotated
+
+
+def _read_back(project: Project, paths: list[Path], sounds: dict[Path, Take], result: Import) -> None:
+    annotator = Annotator(project)
+    for path in paths:
+        try:
+            file = read_annotations(path)
+            take, changes, notes = read_back(project, annotator, file, *find_owner(project, file, sounds))
+        except PhonotomeError as error:
+            result.errors.append(str(error))
+        else:
+            result.corrected.append((path, take, changes))
+            result.notes.extend(f"{path}: {note}" for note in notes)
+    learn(project)

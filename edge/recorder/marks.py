@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.analysis.findings import Findings
-from edge.annotations.textgrid import Tier, textgrid_text
+from edge.annotations.textgrid import Interval, PointTier, Tier, textgrid_text
 from edge.errors import PhonotomeError
 from edge.recorder.ids import random_id
 from edge.recorder.project import Project
@@ -18,10 +18,15 @@ from edge.recorder.takes import LONGEST_TEXT, Take
 CHECKED = "checked"
 EXCLUDED = "excluded"
 """The tier of stretches that no model learns from."""
+BLANK = " "
+"""The label of a point or an annotation that a person made and left empty."""
 
 
 class Mark(NamedTuple):
-    """On this tier, this stretch has this label. An empty label is silence. A later mark covers an earlier one."""
+    """On this tier, this stretch has this label. An empty label is silence. A later mark covers an earlier one.
+
+    A mark of no length is a point.
+    """
 
     tier: str
     start_s: float
@@ -86,6 +91,7 @@ def painted(guesses: Iterable[tuple[float, float, str]], marks: Iterable[Mark]) 
     for _, start_s, end_s, label in marks:
         first = bisect_right(tier, start_s, key=lambda stretch: stretch.end_s)
         last = bisect_left(tier, end_s, key=lambda stretch: stretch.start_s)
+        first, last = sorted((first, last))  # They cross over a point at this very time.
         covered = tier[first:last]
         before = [stretch._replace(end_s=start_s) for stretch in covered[:1] if stretch.start_s < start_s - 1e-6]
         after = [stretch._replace(start_s=end_s) for stretch in covered[-1:] if stretch.end_s > end_s + 1e-6]
@@ -109,9 +115,13 @@ def with_marks(
     return {name: painted(guesses.get(name, ()), (mark for mark in marks if mark.tier == name)) for name in names}
 
 
-def textgrid_of(tiers: Mapping[str, Sequence[Stretch]], duration_s: float) -> Iterator[bytes]:
-    """A last tier, `checked`, says where a person worked, and on which tiers."""
-    grid = {name: Tier(duration_s, (stretch[:3] for stretch in tier)) for name, tier in tiers.items()}
+def holds_points(tier: Sequence[Interval]) -> bool:
+    return bool(tier) and all(start_s == end_s for start_s, end_s, _ in tier)
+
+
+def with_checked(tiers: Mapping[str, Sequence[Stretch]]) -> dict[str, list[Interval]]:
+    """The tiers of a file. A last one, `checked`, says where a person worked, and on which tiers."""
+    plain = {name: [Interval(*stretch[:3]) for stretch in tier] for name, tier in tiers.items()}
     spans = [(s.start_s, s.end_s, name) for name, tier in tiers.items() for s in tier if s.by_person]
     events = sorted(
         [(end_s, -1, name) for _, end_s, name in spans] + [(start_s, 1, name) for start_s, _, name in spans]
@@ -119,6 +129,14 @@ def textgrid_of(tiers: Mapping[str, Sequence[Stretch]], duration_s: float) -> It
     depth, checked = Counter[str](), []
     for (at_s, step, name), (next_s, _, _) in pairwise(events):
         depth[name] += step
-        if next_s > at_s and +depth:
-            checked.append((at_s, next_s, ", ".join(sorted(+depth))))
-    return textgrid_text(grid | ({CHECKED: Tier(duration_s, checked)} if checked else {}), duration_s)
+        if next_s - at_s > 0.001 and +depth:
+            checked.append(Interval(at_s, next_s, ", ".join(sorted(+depth))))
+    return plain | ({CHECKED: checked} if checked else {})
+
+
+def textgrid_of(tiers: Mapping[str, Sequence[Stretch]], duration_s: float) -> Iterator[bytes]:
+    grid = {
+        name: (PointTier if holds_points(tier) else Tier)(duration_s, ((a, b, label.strip()) for a, b, label in tier))
+        for name, tier in with_checked(tiers).items()
+    }
+    return textgrid_text(grid, duration_s)

@@ -1,0 +1,79 @@
+"""The recorder as a service, with its page and background sync."""
+
+import os
+import shlex
+import subprocess
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
+from pathlib import Path
+
+from edge.audio.finding import PathLike
+from edge.errors import PhonotomeError
+from edge.recorder.project import Options, Project
+from edge.recorder.recorder import Recorder
+from edge.recorder.stored import recipe_of
+from edge.recorder.tiers import given_language
+from edge.sync.service import BackgroundSync
+from edge.web.app import make_app, open_socket, serving
+from edge.web.report import Report
+from edge.web.station import Station
+from edge.web.upkeep import Upkeep
+
+PASSWORD_VARIABLE = "PHONOTOME_PASSWORD"
+
+Extension = Callable[[Station], AbstractContextManager[object]]
+"""Is entered once the page answers, and left before it stops."""
+
+
+def serve(
+    project: PathLike,
+    *,
+    port: int | None = None,
+    host: str | None = None,
+    password: str | None = None,
+    device: str | None = None,
+    method: str | None = None,
+    language: str | None = None,
+    settings_file: PathLike | None = None,
+    extensions: Sequence[Extension] = (),
+    stop: threading.Event | None = None,
+) -> bool:
+    """Serve a project, which is made if need be, until `stop` is set or a person shuts down. Gives whether they did.
+
+    With no password, here, in `PHONOTOME_PASSWORD` or in the settings, it listens on loopback alone.
+    """
+    options: Options = {
+        "serve": {"port": port, "host": host, "password": password or os.environ.get(PASSWORD_VARIABLE) or None},
+        "record": {"device": device},
+        "analysis": {"method": method, "language": language},
+    }
+    stop = stop or threading.Event()
+    with ExitStack() as stack:
+        opened = stack.enter_context(Project(project, create=True))
+        stack.enter_context(opened.writing())
+        with opened.db.change():
+            settings = opened.configure(options, Path(settings_file) if settings_file else None)
+            if language:
+                given_language(recipe_of(opened))
+        listener = stack.enter_context(open_socket(settings.serve))
+        recorder = stack.enter_context(Recorder(opened, settings, pyknogram=True))
+        recorder.listen()
+        sync = stack.enter_context(BackgroundSync(opened, settings.sync, recorder.refresh))
+        upkeep = stack.enter_context(Upkeep(opened, recorder, sync))
+        station = Station(opened, recorder, sync, upkeep, stack.enter_context(closing(Report(opened.folder))), stop)
+        station.address = listener.getsockname()[:2]
+        stack.enter_context(serving(make_app(station, settings.serve.password), listener))
+        for extension in extensions:
+            stack.enter_context(extension(station))
+        stop.wait()
+    if station.powering_off and settings.serve.power_off:
+        _power_off(settings.serve.power_off)
+    return station.powering_off
+
+
+def _power_off(command: str) -> None:
+    try:
+        subprocess.run(shlex.split(command), check=True)
+    except (OSError, ValueError, IndexError, subprocess.CalledProcessError) as error:
+        raise PhonotomeError(f"the project is closed, but power_off failed: {error}") from error

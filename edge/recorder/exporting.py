@@ -1,0 +1,213 @@
+"""A project as ordinary files, in a folder or a ZIP archive, with a manifest."""
+
+import hashlib
+import json
+import zipfile
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any, Protocol
+
+from edge.annotations import segment_table
+from edge.annotations.elan import ElanTier, Media, elan_text
+from edge.annotations.pitchtier import PitchTier
+from edge.annotations.spreadsheet import write_table
+from edge.clusters.naming import apply_names
+from edge.clusters.phonotype import Model, to_bytes
+from edge.errors import PhonotomeError
+from edge.recorder import listing
+from edge.recorder.consent import AUDIO, LEVELS, NONE, RESULTS, list_speakers
+from edge.recorder.handouts import Handout, handout_of, keep
+from edge.recorder.marks import Stretch, learnable, marks_of, painted, textgrid_of, with_checked, with_marks
+from edge.recorder.names import namings_of
+from edge.recorder.project import Project
+from edge.recorder.stored import findings_of, recipe_of
+from edge.recorder.takes import Take, list_takes, path_of
+from edge.recorder.tiers import Annotator, given_language
+
+MANIFEST_FORMAT = "phonotome export 1"
+HANDOUTS_AT_ONCE = 200
+
+
+class Destination(Protocol):
+    def write(self, name: str, suffix: str, pieces: Iterable[bytes]) -> Path:
+        """Gives the file's path, whose name may not be the one asked for."""
+
+
+class Zipped:
+    """Writes to a stream that cannot seek. Only `finish` makes the archive valid, so a cut one is seen to be cut."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._archive = zipfile.ZipFile(stream, "w")
+
+    def write(self, name: str, suffix: str, pieces: Iterable[bytes]) -> Path:
+        entry = zipfile.ZipInfo(name + suffix)
+        entry.compress_type = zipfile.ZIP_STORED if suffix == ".wav" else zipfile.ZIP_DEFLATED
+        entry.external_attr = 0o644 << 16
+        with self._archive.open(entry, "w", force_zip64=suffix in (".wav", ".tsv")) as file:
+            for piece in pieces:
+                file.write(piece)
+        return Path(entry.filename)
+
+    def finish(self) -> None:
+        self._archive.close()
+
+    def abandon(self) -> None:
+        self._archive.fp = None
+
+
+@dataclass(frozen=True)
+class Export:
+    takes: list[Take] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def chosen_takes(project: Project, *, archive: bool, only: Take | None = None) -> Export:
+    """What an export will hold."""
+    every = [only] if only else list_takes(project)
+    result = Export([take for take in every if take.frames and (not archive or take.consent > NONE)])
+    result.notes.extend(f"take {take.number} is still being recorded" for take in every if take.frames is None)
+    if archive:
+        held, silent = (sum(take.consent == level for take in every) for level in (NONE, RESULTS))
+        result.notes.append(f"consent kept {held} takes out of the archive, and the sound of {silent} more")
+    return result
+
+
+class Exporter:
+    """For an `archive`, sound needs the consent `audio`, and everything else, the model included, `results`."""
+
+    def __init__(self, project: Project, result: Export, to: Destination, *, archive: bool, sound: bool = True) -> None:
+        self._project, self._result, self._to, self._archive, self._sound = project, result, to, archive, sound
+        self._files: list[dict[str, object]] = []
+        self._handouts: list[Handout] = []
+
+    def run(self, annotator: Annotator | None = None) -> None:
+        project, takes = self._project, self._result.takes
+        if self._archive:
+            annotator = Annotator(project, _model_of(project, takes), given_language(recipe_of(project)))
+        annotator = annotator or Annotator(project)
+        heard = {name for take in takes for name in take.speakers}
+        speakers = [speaker[:2] for speaker in list_speakers(project) if speaker.name in heard or not self._archive]
+        try:
+            rows = (row for take in takes for row in self._take(take, annotator))
+            self._table("segments", (*segment_table.COLUMNS, "corrected"), rows)
+        finally:
+            self._keep_handouts()
+        self._table("takes", listing.COLUMNS, map(listing.take_row, takes))
+        self._table("speakers", ("speaker", "consent"), speakers)
+        self._table("corrections", ("file", "tier", "start_s", "end_s", "label"), self._corrections())
+        self._write("model", ".phonotype", [to_bytes(annotator.model)])
+        self._manifest(speakers)
+
+    def _write(self, name: str, suffix: str, pieces: Iterable[bytes], take: Take | None = None) -> dict[str, Any]:
+        digest, size = hashlib.sha256(), 0
+
+        def counted() -> Iterator[bytes]:
+            nonlocal size
+            for piece in pieces:
+                digest.update(piece)
+                size += len(piece)
+                yield piece
+
+        entry = {"name": self._to.write(name, suffix, counted()).name, "bytes": size, "sha256": digest.hexdigest()}
+        self._files.append(entry | ({"take": take.id} if take else {}))
+        return entry
+
+    def _table(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        with TemporaryDirectory() as folder:
+            write_table(path := Path(folder, name), columns, rows)
+            with path.open("rb") as file:
+                self._write(name, ".tsv", _pieces(file))
+
+    def _take(self, take: Take, annotator: Annotator) -> Iterator[list[object]]:
+        """Write the take's own files, and pass on its rows: the machine's, each with a person's label if any."""
+        allowed = not self._archive or take.consent == AUDIO
+        sound = self._copy_sound(take) if allowed and self._sound else f"{take.stem}.wav"
+        if take.analysis != annotator.recipe.key:
+            self._result.errors.append(f"take {take.number} is not analysed yet; export again later")
+        marks, pitch = marks_of(self._project, take), PitchTier(take.duration_s)
+        corrections = painted([], (mark for mark in marks if mark.tier == "phones"))
+        guesses: dict[str, list[tuple[float, float, str]]] = {name: [] for name in annotator.recipe.plan.tiers}
+        for part in annotator.labelled(take):
+            for name, intervals in part.tiers.items():
+                guesses[name] += intervals
+            pitch.extend(part.pitch)
+            for segment in part.segments:
+                corrected = _label_at(corrections, (segment.start_s + segment.end_s) / 2)
+                yield [*segment_table.table_row(take.stem, segment), corrected]
+        tiers = with_marks(guesses, marks)
+        self._write(take.stem, ".TextGrid", textgrid_of(tiers, take.duration_s), take)
+        plain = with_checked(tiers)
+        elan = {name: ElanTier(take.duration_s, tier) for name, tier in plain.items()}
+        media = Media(f"file:///{sound}", f"./{sound}") if allowed else None
+        self._write(take.stem, ".eaf", elan_text(elan, media, take.date, ", ".join(take.speakers)), take)
+        if "pitch" in guesses:
+            self._write(take.stem, ".PitchTier", pitch.text(), take)
+        self._handouts.append(handout_of(take.id, plain))
+        if len(self._handouts) >= HANDOUTS_AT_ONCE or take.duration_s > 60:
+            self._keep_handouts()
+
+    def _copy_sound(self, take: Take) -> str:
+        try:
+            file = path_of(self._project, take).open("rb")
+        except OSError as error:
+            self._result.errors.append(f"take {take.number} could not be copied: {error.strerror}")
+            return f"{take.stem}.wav"
+        with file:
+            entry = self._write(take.stem, ".wav", _pieces(file), take)
+        if take.sha256 not in (None, entry["sha256"]):
+            self._result.errors.append(f"take {take.number} has changed on the disk since its checksum was taken")
+        return str(entry["name"])
+
+    def _keep_handouts(self) -> None:
+        handouts, self._handouts = self._handouts, []
+        try:
+            keep(self._project, handouts)
+        except PhonotomeError as error:  # A full or read-only card must still give up its takes.
+            note = f"the project could not note what was exported, so reading these files back is less exact ({error})"
+            self._result.notes.extend([note] * (note not in self._result.notes))
+
+    def _corrections(self) -> Iterator[list[object]]:
+        for take in self._result.takes:
+            for name, tier in with_marks({}, marks_of(self._project, take)).items():
+                yield from ([take.stem, name, round(a, 6), round(b, 6), label.strip()] for a, b, label, _ in tier)
+
+    def _manifest(self, speakers: Sequence[tuple[str, str]]) -> None:
+        manifest = {
+            "format": MANIFEST_FORMAT,
+            "archive": self._archive,
+            "problems": self._result.errors,
+            "speakers": [{"name": name, "consent": consent} for name, consent in speakers],
+            "takes": [
+                {"id": take.id, "number": take.number, "speakers": take.speakers, "consent": LEVELS[take.consent]}
+                | {"date": take.date, "date_trusted": take.date_trusted, "duration_s": round(take.duration_s, 6)}
+                for take in self._result.takes
+            ],
+            "files": list(self._files),
+        }
+        text = json.JSONEncoder(ensure_ascii=False, indent=1).iterencode(manifest)
+        self._write("manifest", ".json", (piece.encode() for piece in text))
+        self._to.write("manifest", ".sha256", (f"{file['sha256']}  {file['name']}\n".encode() for file in self._files))
+
+
+def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(file.read, 1 << 18), b"")
+
+
+def _label_at(tier: Sequence[Stretch], at_s: float) -> str:
+    place = bisect_right(tier, at_s, key=lambda stretch: stretch.end_s)
+    return tier[place].label.strip() if place < len(tier) and tier[place].start_s <= at_s else ""
+
+
+def _model_of(project: Project, takes: list[Take]) -> Model:
+    recipe = recipe_of(project)
+    model = recipe.plan.new_model()
+    for take in takes:
+        for found in findings_of(project, take.id) if take.analysis == recipe.key else ():
+            model.learn(learnable(found, marks_of(project, take)), take.id)
+    apply_names(model, namings_of(project, recipe.key, {take.id for take in takes}))
+    return model

@@ -1,0 +1,116 @@
+"""Who may ask: the password, the pace of guesses, and the rules that keep other sites' pages out."""
+
+import hashlib
+import hmac
+import ipaddress
+import math
+import secrets
+import threading
+import time
+import unicodedata
+from urllib.parse import urlsplit
+
+from flask import Response, abort, redirect, render_template, request
+from werkzeug.exceptions import TooManyRequests
+from werkzeug.wrappers import Response as AnyResponse
+
+COOKIE, COOKIE_S = "phonotome", 180 * 86400
+SHORTEST_PASSWORD = 8
+FREE_GUESSES, LONGEST_WAIT_S = 3, 60
+FREE_GUESSES_OF_ALL, WAIT_OF_ALL_S = 30, 2  # against a guesser with many addresses
+FORGET_S = 3600
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+SELF_CONTAINED = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _digest(password: str) -> bytes:
+    return hashlib.sha256(unicodedata.normalize("NFC", password).encode(errors="replace")).digest()
+
+
+class Guard:
+    """A cookie holds no date, since this machine's clock may be wrong. Changing the password ends every sign-in."""
+
+    def __init__(self, password: str | None, salt: str) -> None:
+        self._password = _digest(password) if password else None
+        self._key = salt.encode() + (self._password or b"")
+        self._lock = threading.Lock()
+        self._wrong: dict[str | None, tuple[int, float]] = {}
+        """By address, and under None for all together: how many wrong guesses, and when the last was."""
+
+    def admit(self) -> AnyResponse | None:
+        """Before each request. Gives the answer if it is not to go on."""
+        self._refuse_other_sites()
+        if not self._password or self._signed(request.cookies.get(COOKIE, "")):
+            return redirect("/", 303) if request.path == "/sign-in" else None
+        if request.path == "/sign-in" and request.method == "POST":
+            return self._sign_in()
+        if (given := request.authorization) and self._is_right(given.token or given.password or ""):
+            return None
+        if request.path in ("/", "/sign-in"):
+            return _form("", 401)
+        abort(401, "Sign in first.")
+
+    def _refuse_other_sites(self) -> None:
+        # With no password, a foreign name that was pointed at this machine would make a foreign page our own.
+        if not self._password and not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
+            abort(403, "Without a password, the page is only at localhost.")
+        origin = request.headers.get("Origin")
+        foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
+        link = request.path == "/" and request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
+        if (origin is not None and origin.partition("://")[2] != request.host) or (foreign and not link):
+            abort(403, "Another site's page may not use the recorder.")
+
+    def _signature(self, nonce: str) -> str:
+        return f"{nonce}.{hmac.new(self._key, nonce.encode(), 'sha256').hexdigest()}"
+
+    def _signed(self, cookie: str) -> bool:
+        return cookie.isascii() and hmac.compare_digest(cookie, self._signature(cookie.partition(".")[0]))
+
+    def _sign_in(self) -> AnyResponse:
+        request.max_content_length = 10_000
+        try:
+            if not self._is_right(request.form.get("password", "")):
+                return _form("That is not the password.", 401)
+        except TooManyRequests as error:
+            return _form(error.description or "", 429)
+        answer, cookie = redirect("/", 303), self._signature(secrets.token_hex(16))
+        answer.set_cookie(COOKIE, cookie, COOKIE_S, httponly=True, samesite="Strict")
+        return answer
+
+    def _is_right(self, guess: str) -> bool:
+        """A guess that comes too soon is not looked at."""
+        now, address = time.monotonic(), request.remote_addr or ""
+        with self._lock:
+            self._wrong = {key: value for key, value in self._wrong.items() if now - value[1] < FORGET_S}
+            (own, own_at), (every, every_at) = (self._wrong.get(key, (0, now)) for key in (address, None))
+            wait_s = max(
+                own_at - now + (own >= FREE_GUESSES) * min(2.0 ** min(own - FREE_GUESSES + 1, 10), LONGEST_WAIT_S),
+                every_at - now + (every >= FREE_GUESSES_OF_ALL) * WAIT_OF_ALL_S,
+            )
+            if (seconds := math.ceil(wait_s)) > 0:
+                raise TooManyRequests(f"Too many wrong passwords. Try again in {seconds} s.", retry_after=seconds)
+            if right := hmac.compare_digest(_digest(guess), self._password or b""):
+                self._wrong.pop(address, None)
+            else:
+                self._wrong |= {address: (own + 1, now), None: (every + 1, now)}
+            return right
+
+
+def _form(message: str, status: int) -> Response:
+    policy = {"Content-Security-Policy": f"{SELF_CONTAINED}; form-action 'self'"}
+    return Response(render_template("sign-in.html", message=message), status, policy)
