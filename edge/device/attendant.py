@@ -92,18 +92,17 @@ class Attendant:
 
     def follow_steward(self) -> None:
         """Sync when a network has been joined, and say for how long that goes on."""
-        station, joins, synced, progress, until = self._station, 0, None, None, 0.0
+        station, joins, joined_at, progress, until = self._station, 0, 0.0, None, 0.0
         while not station.stopping.is_set():
             with suppress(PhonotomeError):
-                if time.monotonic() < until:
-                    status = station.sync.status()
-                    if status.last_synced != synced and not status.owed_takes:
+                if time.monotonic() < until and (status := station.upkeep.sync_status()):
+                    if (status.last_synced or 0) > joined_at and not status.owed_takes:
                         until = 0
                     elif progress != (progress := (status.owed_takes, status.takes_without_copy)):
                         until = time.monotonic() + STALLED_S
                 self._ask("state", recording=station.recorder.state().recording, syncing=time.monotonic() < until)
-                if joins != (joins := self._seen["joins"]) and (status := station.sync.status()).configured:
-                    synced, until = status.last_synced, time.monotonic() + STALLED_S
+                if joins != (joins := self._seen["joins"]) and station.recorder.settings.sync.broker:
+                    joined_at, until = time.time(), time.monotonic() + STALLED_S
                     station.sync.now()
             station.stopping.wait(BEAT_S)
 
