@@ -39,7 +39,7 @@ fi
 
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends gcc libc6-dev python3-dev python3-venv \
-    libasound2-dev network-manager wpasupplicant dnsmasq-base avahi-daemon iw systemd udev
+    libasound2-dev network-manager wpasupplicant dnsmasq-base avahi-daemon libnss-mdns iw systemd udev
 
 # Built in a copy, which leaves the checkout alone, and before the service stops, so that a failure leaves it running.
 source=$(mktemp -d)

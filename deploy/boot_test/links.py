@@ -86,7 +86,7 @@ def _radio(guest: Guest) -> None:
     guest.run(f"printf '{network}' >/tmp/phone; ip netns exec phone wpa_supplicant -B -i wlan1 -c /tmp/phone")
     guest.until("ip netns exec phone iw wlan1 link | grep Connected")
     guest.run("ip -n phone address add 10.42.0.2/24 dev wlan1; echo nameserver 10.42.0.1 >/tmp/names")
-    by_name = guest.request("state", address="phonotome.local")
+    by_name = guest.request("state", address="phonotome.internal")
     own_names = "unshare -m sh -c 'mount --bind /tmp/names /etc/resolv.conf && exec \"$@\"' -"
     guest.until(f"ip netns exec phone {own_names} {by_name} | grep recording", 30)
     check("a phone joins the hotspot with the reported password, and finds the page by name", True)

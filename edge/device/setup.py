@@ -35,7 +35,8 @@ def prepare(places: Places) -> tuple[Card, Identity]:
     write(places.made / "settings.toml", "\n".join([*lines, ""]), 0o600)
     write(places.made / "pins.json", json.dumps([device.button_gpio, device.led_gpio]), 0o644)
     write_networks(places.made / "networks.json", [Network(*identity), *card.networks])
-    names = dict.fromkeys(["phonotome.local", f"{host_name(identity.name)}.local"])
+    # An iPhone asks no DNS server for a name in .local.
+    names = dict.fromkeys(["phonotome.internal", f"{host_name(identity.name)}.local"])
     write(places.made / "names.conf", "".join(f"address=/{name}/{HOTSPOT_ADDRESS}\n" for name in names), 0o644)
     write(places.made / "authorized_keys", device.ssh_key or "", 0o644)
     return card, identity
@@ -65,7 +66,7 @@ def write_report(folder: Path, card: Card, identity: Identity, host: str, *, fla
         "",
         f"Hotspot:   {identity.name}",
         f"Password:  {identity.password}",
-        f"Page:      http://{HOTSPOT_ADDRESS} or http://phonotome.local on the hotspot",
+        f"Page:      http://{HOTSPOT_ADDRESS} or http://phonotome.internal on the hotspot",
         f"           http://{host}.local on another network",
         f"Networks:  {', '.join(network.name for network in card.networks) or 'none in this file'}",
         f"Hub:       {broker or 'none'}",
