@@ -28,6 +28,13 @@ class Grid(NamedTuple):
     duration_s: float
 
 
+class AllTiers(NamedTuple):
+    tiers: dict[str, tuple[bool, list[Interval]]]
+    """Whether each holds points, which are given as intervals of no length; and its intervals, the empty ones too."""
+    start_s: float
+    end_s: float
+
+
 # Praat's manual, "TextGrid file formats": only strings, flags and free-standing numbers count, so the long and the
 # short form are one. praatio matches patterns instead, and fails on times such as 5e-05 and on some labels.
 _TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|![^\n]*|(?<![^\s=])(<\w+>|[-+]?\.?\d\S*)')
@@ -35,12 +42,13 @@ _TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|![^\n]*|(?<![^\s=])(<\w+>|[-+]?\.?\d\S
 
 def read_grid(path: Path) -> Grid:
     """The labelled intervals of each interval tier, and the length. A repeated tier name gets `_2`, `_3`, …"""
-    tiers, duration_s = read_all_tiers(path)
-    return Grid({name: intervals for name, (is_points, intervals) in tiers.items() if not is_points}, duration_s)
+    tiers, _, end_s = read_all_tiers(path)
+    return Grid(
+        {name: [i for i in tier if i.label] for name, (is_points, tier) in tiers.items() if not is_points}, end_s
+    )
 
 
-def read_all_tiers(path: Path) -> tuple[dict[str, tuple[bool, list[Interval]]], float]:
-    """Each tier, with whether it holds points, which are given as intervals of no length; and the grid's length."""
+def read_all_tiers(path: Path) -> AllTiers:
     try:
         if path.stat().st_size > LARGEST_BYTES:
             raise PhonotomeError(f"{path}: a TextGrid may have at most {LARGEST_BYTES // 10**6} MB")
@@ -57,7 +65,7 @@ def read_all_tiers(path: Path) -> tuple[dict[str, tuple[bool, list[Interval]]], 
         ) from error
 
 
-def _parsed(text: str) -> tuple[dict[str, tuple[bool, list[Interval]]], float]:
+def _parsed(text: str) -> AllTiers:
     tokens = (match for match in _TOKEN.finditer(text) if match.lastindex)
 
     def take(group: int, kind: str) -> str:
@@ -72,7 +80,7 @@ def _parsed(text: str) -> tuple[dict[str, tuple[bool, list[Interval]]], float]:
 
     if not take(1, "the file type").startswith("ooTextFile") or take(1, "the class") != "TextGrid":
         raise ValueError("it is another kind of file")
-    _, duration_s = number(), number()
+    span_s = number(), number()
     tiers: dict[str, tuple[bool, list[Interval]]] = {}
     for _ in range(int(number()) if take(2, "<exists>") == "<exists>" else 0):
         is_points, name, _, _ = take(1, "a tier's class") != "IntervalTier", take(1, "a name"), number(), number()
@@ -81,13 +89,13 @@ def _parsed(text: str) -> tuple[dict[str, tuple[bool, list[Interval]]], float]:
             interval = Interval(start_s := number(), start_s if is_points else number(), take(1, "a label").strip())
             if interval.end_s < start_s:
                 raise ValueError(f"an interval at {start_s} s ends before it starts")
-            if interval.label or is_points:
+            if interval.label or is_points or interval.end_s > start_s:
                 intervals.append(interval)
         unique = next(own for n in count(1) if (own := f"{name}_{n}" if n > 1 else name) not in tiers)
         tiers[unique] = is_points, sorted(intervals)
     if next(tokens, None):
         raise ValueError("it holds more than its sizes say")
-    return tiers, duration_s
+    return AllTiers(tiers, *span_s)
 
 
 def read_textgrid(path: Path) -> dict[str, list[Interval]]:
@@ -174,7 +182,7 @@ class PointTier(Tier):
     def text(self, number: int, name: str) -> Iterator[bytes]:
         yield (
             f'    item [{number}]:\n        class = "TextTier"\n        name = "{_quoted(name)}"\n'
-            f"        xmin = 0\n        xmax = {self._duration_s:.6f}\n        points: size = {self._lines.count}\n"
+            f"        xmin = 0\n        xmax = {self._length_us / 1e6:.6f}\n        points: size = {self._lines.count}\n"
         ).encode()
         yield from self._lines.drain()
 

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -44,8 +45,16 @@ def read_annotations(path: Path) -> Annotations:
     if path.suffix.lower() == ".eaf":
         tiers, media = read_elan(path)
         return Annotations(path, tiers, None, media)
-    every, duration_s = read_all_tiers(path)
-    return Annotations(path, {name: intervals for name, (_, intervals) in every.items()}, duration_s, [])
+    every, start_s, end_s = read_all_tiers(path)
+    if abs(start_s) > LEEWAY_S:
+        raise PhonotomeError(f"{path}: it starts at {start_s:.2f} s, so it is only a part; import the whole TextGrid")
+    return Annotations(path, {name: _meant(intervals) for name, (_, intervals) in every.items()}, end_s, [])
+
+
+def _meant(tier: Sequence[Interval]) -> list[Interval]:
+    """Without the empty intervals that are only gaps. Two in a row have a boundary that a person put there."""
+    empty = [False, *(not own.label.strip() for own in tier), False]
+    return [own for i, own in enumerate(tier, 1) if not empty[i] or empty[i - 1] or empty[i + 1] or own[0] == own[1]]
 
 
 def find_owner(project: Project, file: Annotations, sounds: Mapping[Path, Take]) -> tuple[Take, float]:
@@ -88,7 +97,9 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
     """
     now = annotator.tiers(take)
     theirs = _fitted(file, take, origin_s, [*now, CHECKED, EXCLUDED])
-    keyed = (_in_ms if file.duration_s is None else _in_microseconds)(take.duration_s)
+    for name in theirs.keys() & {*annotator.recipe.plan.tiers, CHECKED, EXCLUDED}:  # Here, no label means silence.
+        theirs[name] = [own for own in theirs[name] if own.label]
+    keyed = partial(_as_in_elan if file.duration_s is None else _as_in_textgrid, duration_s=take.duration_s)
     new = {name: dict.fromkeys(_own_keys(tier, file)) for name, tier in theirs.items()}
 
     def distance(version: Tiers) -> int:
@@ -100,7 +111,10 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
     for name in theirs:
         if name != CHECKED:
             before = base.get(name, ())
-            changes = _changes(name, keyed(before), list(new[name]), origin_s, points=holds_points(before))
+            seen_s = origin_s, take.duration_s
+            if unknown and (file.duration_s is None or not theirs[name]):  # It may have been annotated only in part.
+                seen_s = (theirs[name][0].start_s, theirs[name][-1].end_s) if theirs[name] else (0, 0)
+            changes = _changes(name, keyed(before), list(new[name]), seen_s, points=holds_points(before))
             marks += changes if changes or name in now else [Mark(name, 0, take.duration_s, "")] * (name not in base)
     marks = _confirmed(new.get(CHECKED, {}).keys() - keyed(base.get(CHECKED, ())).keys(), theirs) + marks
     marks = list(dict.fromkeys(reversed(marks)))[::-1]
@@ -151,33 +165,32 @@ def _own_keys(tier: Sequence[Interval], file: Annotations) -> list[_Key]:
     return [_key(round(round(a, 6) * steps) / steps, round(round(b, 6) * steps) / steps, text) for a, b, text in tier]
 
 
-def _in_microseconds(duration_s: float) -> Callable[[Sequence[Interval]], dict[_Key, Interval]]:
-    """Each interval by how it comes back from a TextGrid, where an empty one is only a gap."""
-    return lambda tier: {
-        _key(a, min(b, duration_s), label): Interval(a, min(b, duration_s), label)
-        for a, b, label in tier
-        if a <= duration_s and (label.strip() or a == b)
-    }
+def _as_in_textgrid(tier: Sequence[Interval], duration_s: float) -> dict[_Key, Interval]:
+    """Each interval by how it comes back from a TextGrid."""
+    cells, reached_s = [], duration_s if holds_points(tier) else 0.0
+    for start_s, end_s, label in tier:
+        if start_s <= duration_s:
+            cells += [Interval(reached_s, start_s, "")] * (start_s - reached_s > 1e-6)
+            cells.append(Interval(start_s, min(end_s, duration_s), label))
+            reached_s = max(reached_s, end_s)
+    cells += [Interval(reached_s, duration_s, "")] * (duration_s - reached_s > 1e-6)
+    return {_key(*own): own for own in _meant(cells)}
 
 
-def _in_ms(duration_s: float) -> Callable[[Sequence[Interval]], dict[_Key, Interval]]:
+def _as_in_elan(tier: Sequence[Interval], duration_s: float) -> dict[_Key, Interval]:
     """Each interval by how it comes back from an ELAN file."""
-
-    def keyed(tier: Sequence[Interval]) -> dict[_Key, Interval]:
-        written, found = ElanTier(duration_s), {}
-        for start_s, end_s, label in tier:
-            count = len(written.labels)
-            written.extend([(start_s, end_s, label)])
-            if len(written.labels) > count:
-                key = _key(written.times_ms[-2] / 1000, written.times_ms[-1] / 1000, label)
-                found[key] = Interval(min(start_s, duration_s), min(end_s, duration_s), label)
-        return found
-
-    return keyed
+    written, found = ElanTier(duration_s), {}
+    for start_s, end_s, label in tier:
+        count = len(written.labels)
+        written.extend([(start_s, end_s, label)])
+        if len(written.labels) > count:
+            key = _key(written.times_ms[-2] / 1000, written.times_ms[-1] / 1000, label)
+            found[key] = Interval(min(start_s, duration_s), min(end_s, duration_s), label)
+    return found
 
 
 def _changes(
-    tier: str, before: Mapping[_Key, Interval], after: Sequence[_Key], origin_s: float, *, points: bool
+    tier: str, before: Mapping[_Key, Interval], after: Sequence[_Key], seen_s: tuple[float, float], *, points: bool
 ) -> list[Mark]:
     """Silence where a label went, and then the new labels. A boundary that did not move keeps its exact time."""
     exact = {time: own[side] for key, own in before.items() for side, time in enumerate(key[:2])}
@@ -185,8 +198,8 @@ def _changes(
     added = [key for key in after if key not in before]
     if tier == "clusters":  # The machine's numbers for its clusters are never a person's work.
         added = [key for key in added if not (key[:2] in spans and _MACHINE_CLUSTER.fullmatch(key[2]))]
-    gone = [own for key, own in before.items() if key[:2] not in covered and own.start_s >= origin_s]
-    marks = [Mark(tier, start_s, end_s, "") for start_s, end_s, _ in gone]
+    gone = [own for key, own in before.items() if key[:2] not in covered]
+    marks = [Mark(tier, start_s, end_s, "") for start_s, end_s, _ in gone if seen_s[0] <= start_s < seen_s[1]]
     for start, end, label in added:
         start_s, end_s = exact.get(start, start / 1e6), exact.get(end, end / 1e6)
         marks.append(Mark(tier, start_s, start_s if points else max(start_s, end_s), label or BLANK))
