@@ -182,7 +182,8 @@ class PointTier(Tier):
     def text(self, number: int, name: str) -> Iterator[bytes]:
         yield (
             f'    item [{number}]:\n        class = "TextTier"\n        name = "{_quoted(name)}"\n'
-            f"        xmin = 0\n        xmax = {self._length_us / 1e6:.6f}\n        points: size = {self._lines.count}\n"
+            f"        xmin = 0\n        xmax = {self._length_us / 1e6:.6f}\n"
+            f"        points: size = {self._lines.count}\n"
         ).encode()
         yield from self._lines.drain()
 
