@@ -82,7 +82,8 @@ class Guest:
             self._await(rb"# ")
             self._type("stty -echo; exec env PS1= PS2= SYSTEMD_PAGER= TERM=dumb bash --norc --noediting")
             self.run("dmesg -n 1")
-            self.until("systemctl -q is-active phonotome", 300)
+            self.until("test -e /run/systemd/private")
+            self.run("systemctl is-system-running --wait; journalctl -q -p warning; systemctl is-active phonotome")
             self.password = self.run("sed -n 's/^Password: *//p' /boot/firmware/phonotome-report.txt")
         except BaseException:
             self.__exit__()
