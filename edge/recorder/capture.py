@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Protocol
 
 from edge.audio.alsa import PERIOD_S, Microphone, find_device
-from edge.errors import PhonotomeError
 from edge.settings import RecordSettings
 
 RETRY_S = 0.5
@@ -70,7 +69,7 @@ class Capture:
                 if not self.microphone:
                     self.open()
                 self._read()
-            except PhonotomeError as error:
+            except Exception as error:  # Whatever it was, the take is closed and the microphone is tried again.
                 self._listener.lost(str(error))
                 self._closing.wait(RETRY_S)
 
