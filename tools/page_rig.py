@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from selenium import webdriver
+from selenium.common import StaleElementReferenceException, TimeoutException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE_S = 60
+PATIENCE_S = int(os.environ.get("PAGE_PATIENCE_S", "60"))
 _FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 
 
@@ -109,7 +110,11 @@ class Browser(webdriver.Chrome):
         self.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
 
     def wait(self, test: Callable[[], Any]) -> Any:
-        return WebDriverWait(self, PATIENCE_S, 0.05).until(lambda _: test())
+        """An element that the page drew again meanwhile is looked for again."""
+        try:
+            return WebDriverWait(self, PATIENCE_S, 0.05, [StaleElementReferenceException]).until(lambda _: test())
+        except TimeoutException:
+            raise TimeoutError(f"the page shows {self.texts('main, #toast, #warnings')}") from None
 
     def go(self, view: str) -> None:
         self.execute_script("location.hash = arguments[0]", view)
@@ -129,11 +134,25 @@ class Browser(webdriver.Chrome):
     def sees(self, text: str, selector: str = "body") -> None:
         self.wait(lambda: any(text in own for own in self.texts(selector)))
 
-    def tap(self, name: str, within: str = "body") -> None:
+    def tap(self, name: str, within: str = "main") -> None:
         """The control that shows this text, or has it as its label."""
         script = """return [...document.querySelectorAll(`${arguments[1]} :is(button, a, summary)`)].find((own) =>
             own.checkVisibility() && !own.disabled && [own.textContent, own.ariaLabel].includes(arguments[0]))"""
-        self.wait(lambda: self.execute_script(script, name, within)).click()
+        self._click(lambda: self.execute_script(script, name, within))
+
+    def press(self, selector: str, place: int = 0) -> None:
+        self._click(
+            lambda: self.execute_script("return document.querySelectorAll(arguments[0])[arguments[1]]", selector, place)
+        )
+
+    def _click(self, find: Callable[[], WebElement | None]) -> None:
+        def clicked() -> bool:
+            if element := find():
+                self.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", element)
+                element.click()
+            return bool(element)
+
+        self.wait(clicked)
 
     def type(self, selector: str, text: str) -> None:
         self.one(selector).clear()

@@ -1,4 +1,5 @@
 import argparse
+import ctypes
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from edge.cli.projects import add_project_argument, add_settings_argument, stop_
 
 if TYPE_CHECKING:
     from edge.web.station import Station
+
+_M_ARENA_MAX = -8  # of glibc's mallopt(3)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     stop, _ = stop_on_signals()
+    # Threads take turns at Python anyway, and with a heap each they would all keep what they once needed.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
     from edge.jobs.serve import serve
 
     options = {name: getattr(args, name) for name in ("port", "host", "device", "method", "language")}

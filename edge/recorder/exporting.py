@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any, Protocol
+from typing import IO, NamedTuple, Protocol
 
 from edge.annotations import segment_table
 from edge.annotations.elan import ElanTier, Media, elan_text
@@ -21,7 +21,7 @@ from edge.errors import PhonotomeError
 from edge.recorder import listing
 from edge.recorder.consent import AUDIO, LEVELS, NONE, RESULTS, list_speakers
 from edge.recorder.handouts import Handout, handout_of, keep
-from edge.recorder.marks import Stretch, learnable, marks_of, painted, textgrid_of, with_checked, with_marks
+from edge.recorder.marks import Stretch, learnable, marks_of, painted, plain_textgrid, with_checked, with_marks
 from edge.recorder.names import namings_of
 from edge.recorder.project import Project
 from edge.recorder.stored import findings_of, recipe_of
@@ -77,12 +77,19 @@ def chosen_takes(project: Project, *, archive: bool, only: Take | None = None) -
     return result
 
 
+class _File(NamedTuple):
+    name: str
+    bytes: int
+    sha256: str
+    take: str | None
+
+
 class Exporter:
     """For an `archive`, sound needs the consent `audio`, and everything else, the model included, `results`."""
 
     def __init__(self, project: Project, result: Export, to: Destination, *, archive: bool, sound: bool = True) -> None:
         self._project, self._result, self._to, self._archive, self._sound = project, result, to, archive, sound
-        self._files: list[dict[str, object]] = []
+        self._files: list[_File] = []
         self._handouts: list[Handout] = []
 
     def run(self, annotator: Annotator | None = None) -> None:
@@ -103,7 +110,7 @@ class Exporter:
         self._write("model", ".phonotype", [to_bytes(annotator.model)])
         self._manifest(speakers)
 
-    def _write(self, name: str, suffix: str, pieces: Iterable[bytes], take: Take | None = None) -> dict[str, Any]:
+    def _write(self, name: str, suffix: str, pieces: Iterable[bytes], take: Take | None = None) -> _File:
         digest, size = hashlib.sha256(), 0
 
         def counted() -> Iterator[bytes]:
@@ -113,9 +120,9 @@ class Exporter:
                 size += len(piece)
                 yield piece
 
-        entry = {"name": self._to.write(name, suffix, counted()).name, "bytes": size, "sha256": digest.hexdigest()}
-        self._files.append(entry | ({"take": take.id} if take else {}))
-        return entry
+        path = self._to.write(name, suffix, counted())
+        self._files.append(_File(path.name, size, digest.hexdigest(), take.id if take else None))
+        return self._files[-1]
 
     def _table(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         with TemporaryDirectory() as folder:
@@ -140,12 +147,14 @@ class Exporter:
                 corrected = _label_at(corrections, (segment.start_s + segment.end_s) / 2)
                 yield [*segment_table.table_row(take.stem, segment), corrected]
         tiers = with_marks(guesses, marks)
-        self._write(take.stem, ".TextGrid", textgrid_of(tiers, take.duration_s), take)
+        guesses.clear()  # An hour has a hundred thousand intervals.
         plain = with_checked(tiers)
+        tiers.clear()
+        self._write(take.stem, ".TextGrid", plain_textgrid(plain, take.duration_s), take)
         elan = {name: ElanTier(take.duration_s, tier) for name, tier in plain.items()}
         media = Media(f"file:///{sound}", f"./{sound}") if allowed else None
         self._write(take.stem, ".eaf", elan_text(elan, media, take.date, ", ".join(take.speakers)), take)
-        if "pitch" in guesses:
+        if "pitch" in annotator.recipe.plan.tiers:
             self._write(take.stem, ".PitchTier", pitch.text(), take)
         self._handouts.append(handout_of(take.id, plain))
         if len(self._handouts) >= HANDOUTS_AT_ONCE or take.duration_s > 60:
@@ -159,9 +168,9 @@ class Exporter:
             return f"{take.stem}.wav"
         with file:
             entry = self._write(take.stem, ".wav", _pieces(file), take)
-        if take.sha256 not in (None, entry["sha256"]):
+        if take.sha256 not in (None, entry.sha256):
             self._result.errors.append(f"take {take.number} has changed on the disk since its checksum was taken")
-        return str(entry["name"])
+        return entry.name
 
     def _keep_handouts(self) -> None:
         handouts, self._handouts = self._handouts, []
@@ -177,21 +186,29 @@ class Exporter:
                 yield from ([take.stem, name, round(a, 6), round(b, 6), label.strip()] for a, b, label, _ in tier)
 
     def _manifest(self, speakers: Sequence[tuple[str, str]]) -> None:
-        manifest = {
-            "format": MANIFEST_FORMAT,
-            "archive": self._archive,
+        """An entry a line."""
+        text = partial(json.dumps, ensure_ascii=False)
+        lists: dict[str, Iterable[object]] = {
             "problems": self._result.errors,
-            "speakers": [{"name": name, "consent": consent} for name, consent in speakers],
-            "takes": [
+            "speakers": ({"name": name, "consent": consent} for name, consent in speakers),
+            "takes": (
                 {"id": take.id, "number": take.number, "speakers": take.speakers, "consent": LEVELS[take.consent]}
                 | {"date": take.date, "date_trusted": take.date_trusted, "duration_s": round(take.duration_s, 6)}
                 for take in self._result.takes
-            ],
-            "files": list(self._files),
+            ),
+            "files": (file._asdict() for file in self._files),
         }
-        text = json.JSONEncoder(ensure_ascii=False, indent=1).iterencode(manifest)
-        self._write("manifest", ".json", (piece.encode() for piece in text))
-        self._to.write("manifest", ".sha256", (f"{file['sha256']}  {file['name']}\n".encode() for file in self._files))
+
+        def lines() -> Iterator[str]:
+            yield f'{{"format": {text(MANIFEST_FORMAT)}, "archive": {text(self._archive)}'
+            for key, entries in lists.items():
+                yield f',\n"{key}": ['
+                yield from (f"{',' * bool(place)}\n  {text(entry)}" for place, entry in enumerate(entries))
+                yield "]"
+            yield "}\n"
+
+        self._write("manifest", ".json", (line.encode(errors="replace") for line in lines()))
+        self._to.write("manifest", ".sha256", (f"{file.sha256}  {file.name}\n".encode() for file in self._files))
 
 
 def _pieces(file: IO[bytes]) -> Iterator[bytes]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from edge.annotations.textgrid import Interval
 from edge.labeller import Segment
 from edge.phonology import ipa
 from edge.recorder.ids import speaker_id
@@ -70,26 +71,28 @@ def glance_at(project: Project, annotator: Annotator, take: Take) -> Generator[N
     """Pauses after each few minutes of the take."""
     stamp, name = project.db.value(f"SELECT {_STAMP} FROM takes WHERE id = ?", take.id), main_tier(annotator)
     marks = [mark for mark in marks_of(project, take) if mark.tier == name]
-    seen, guesses = checked_spans(marks), list[tuple[float, float, str]]()
+    seen, own = checked_spans(marks), painted([], marks)
     named = {cluster.name for cluster in getattr(annotator.model, "clusters", ())}
-    labels, doubts = set[str](), list[tuple[float, float]]()
+    labels, opening = {take.form, *(stretch.label for stretch in own)}, list[Interval]()
+    worst, total, count = list[tuple[float, float]](), 0.0, 0
     for part in annotator.labelled(take):
-        guesses += part.tiers.get(name, ())
-        labels |= {segment.cluster for segment in part.segments} & named
+        guesses = [guess for guess in part.tiers.get(name, ()) if not lies_in(seen, (guess.start_s + guess.end_s) / 2)]
+        opening += guesses[: OPENING_PHONES - len(opening)]
+        labels |= {guess.label for guess in guesses} | {segment.cluster for segment in part.segments} & named
         middles = ((certainty_of(segment), (segment.start_s + segment.end_s) / 2) for segment in part.segments)
-        doubts += [doubt for doubt in middles if not lies_in(seen, doubt[1])]
+        doubts = [doubt for doubt in middles if not lies_in(seen, doubt[1])]
+        worst = heapq.nsmallest(MOST_DOUBTS, worst + doubts)
+        total, count = total + sum(certainty for certainty, _ in doubts), count + len(doubts)
         yield
-    tier = painted(guesses, marks)
-    labels |= {stretch.label for stretch in tier} | {take.form}
     phones = sorted({phone for label in labels if label.strip() for phone in phones_in(label)})
     return Glance(
         take.id,
         stamp or "",
-        round(sum(certainty for certainty, _ in doubts) / len(doubts), 2) if doubts else None,
-        sum(stretch.by_person for stretch in tier),
-        json.dumps([stretch[2:] for stretch in tier[:OPENING_PHONES]]),
+        round(total / count, 2) if count else None,
+        len(own),
+        json.dumps([stretch[2:] for stretch in painted(opening, marks)[:OPENING_PHONES]]),
         "\n".join(["", *phones, ""]),
-        json.dumps([round(at_s, 3) for _, at_s in heapq.nsmallest(MOST_DOUBTS, doubts)]),
+        json.dumps([round(at_s, 3) for _, at_s in worst]),
     )
 
 

@@ -11,6 +11,7 @@ from edge.annotations.textgrid import Interval
 from edge.recorder.project import Project
 
 KEPT = 20  # for each take
+AT_ONCE = 2000
 
 Tiers = Mapping[str, Sequence[Interval]]
 
@@ -24,9 +25,14 @@ class Handout(NamedTuple):
 
 
 def handout_of(take: str, tiers: Tiers, edit: str | None = None) -> Handout:
-    rounded = {name: [(round(a, 6), round(b, 6), label) for a, b, label in tier] for name, tier in tiers.items()}
-    text = json.dumps(rounded, separators=(",", ":")).encode()
-    return Handout(take, hashlib.sha256(text + (edit or "").encode()).hexdigest()[:16], zlib.compress(text), edit)
+    """As lines of JSON, each with a tier's name and its next intervals."""
+    packer, data = zlib.compressobj(), b""
+    for name, tier in tiers.items():
+        for first in range(0, len(tier) or 1, AT_ONCE):
+            rows = [(round(a, 6), round(b, 6), label) for a, b, label in tier[first : first + AT_ONCE]]
+            data += packer.compress(json.dumps([name, rows]).encode() + b"\n")
+    data += packer.flush()
+    return Handout(take, hashlib.sha256(data + (edit or "").encode()).hexdigest()[:16], data, edit)
 
 
 def keep(project: Project, handouts: Sequence[Handout]) -> None:
@@ -45,4 +51,7 @@ def handed_out(project: Project, take: str) -> Iterator[Tiers]:
     undone = "SELECT edit FROM marks WHERE take = ?1 AND undone"
     query = f"SELECT data FROM handouts WHERE take = ?1 AND ifnull(edit, '') NOT IN ({undone}) ORDER BY rowid DESC"
     for data in project.db.column(query, take):
-        yield {name: [Interval(*row) for row in tier] for name, tier in json.loads(zlib.decompress(data)).items()}
+        tiers: dict[str, list[Interval]] = {}
+        for name, rows in map(json.loads, zlib.decompress(data).splitlines()):
+            tiers.setdefault(name, []).extend(map(Interval._make, rows))
+        yield tiers

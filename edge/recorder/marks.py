@@ -135,8 +135,12 @@ def with_checked(tiers: Mapping[str, Sequence[Stretch]]) -> dict[str, list[Inter
 
 
 def textgrid_of(tiers: Mapping[str, Sequence[Stretch]], duration_s: float) -> Iterator[bytes]:
+    return plain_textgrid(with_checked(tiers), duration_s)
+
+
+def plain_textgrid(tiers: Mapping[str, Sequence[Interval]], duration_s: float) -> Iterator[bytes]:
     grid = {
         name: (PointTier if holds_points(tier) else Tier)(duration_s, ((a, b, label.strip()) for a, b, label in tier))
-        for name, tier in with_checked(tiers).items()
+        for name, tier in tiers.items()
     }
     return textgrid_text(grid, duration_s)

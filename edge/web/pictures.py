@@ -13,7 +13,7 @@ from edge.errors import PhonotomeError
 LONGEST_S = 20
 SEEN_HZ, HEARD_HZ = 16000, 44100
 WINDOW, ROWS = 128, 128  # 8 ms, a broad band that shows formants, in rows up to 8 kHz
-RANGE_DB, LIVE_RANGE_DB = 55, 45
+RANGE_DB, LIVE_RANGE_DB = 50, 36
 MOST_GAIN = 8
 
 

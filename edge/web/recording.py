@@ -116,8 +116,8 @@ def record() -> Response:
 @routes.post("/retake")
 def retake() -> Response:
     body(Struct)
-    station().start()
     station().refresh_session()
+    station().start()
     return answer()
 
 

@@ -163,6 +163,6 @@ class Station:
         if not (length := db.value("SELECT count(*) FROM prompts WHERE list = ?", name)):
             return Session(speakers, None, 0, 0, None)
         place = min(max(kept.get("places", {}).get(name, 0) if place is None else place, 0), length)
-        takes = "SELECT count(*) FROM takes WHERE prompt = prompts.id AND frames IS NOT NULL"
+        takes = "SELECT count(*) FROM takes WHERE prompt = prompts.id"
         rows = db.run(f"SELECT id, gloss, form, note, ({takes}) FROM prompts WHERE list = ? AND place = ?", name, place)
         return Session(speakers, name, length, place, Prompt(*rows[0]) if rows else None)

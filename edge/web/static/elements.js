@@ -88,8 +88,11 @@ export function confirmed(title, consequence, verb) {
 
 export const isTyping = (event) =>
   event.ctrlKey || event.metaKey || event.altKey || event.target.closest?.("input, select, dialog, [role=slider]");
+/** Whether a person gave a cluster this label. */
+export const isName = (label) => !/^(c\d+|[0-9a-f]{16}|\?)$/i.test(label);
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-export const date = (unix_s) => new Date(unix_s * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const dates = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
+export const date = (unix_s) => dates.format(unix_s * 1000);
 
 export function clock(seconds) {
   const [hours, minutes, rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);

@@ -1,6 +1,6 @@
 // The last seconds of the take: its pyknogram, and the phones as they are found.
 
-import { fill, h } from "./elements.js";
+import { fill, h, isName } from "./elements.js";
 import { bytes, recorder } from "./server.js";
 import { across, caption, cleared, shadeImage } from "./shades.js";
 
@@ -39,8 +39,8 @@ export function live() {
       caption(context, `${khz} kHz`, 3, height * (1 - bands_hz.findIndex((hz) => hz >= 1000 * khz) / bands_hz.length) + 4);
     }
     fill(tier, phones.filter((phone) => phone[2] > from_s).map(([, start_s, end_s, cluster, phone]) => {
-      const named = !/^(c\d+|[0-9a-f]{16}|\?)$/i.test(cluster);
-      return h(named ? "span.person" : "span", { style: across(start_s, end_s, from_s, span_s) }, named ? cluster : phone || cluster.slice(0, 4));
+      const named = isName(cluster);
+      return h(named ? "span.named" : "span", { style: across(start_s, end_s, from_s, span_s) }, named ? cluster : phone || cluster.slice(0, 4));
     }));
   }
   return { element: h("div.strip.live", canvas, tier), add, draw };

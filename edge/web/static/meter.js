@@ -17,7 +17,7 @@ export function meter() {
     [level.style.width, mark.style.left] = [share(db), share(held)];
     element.classList.toggle("clipping", "clipping" in warnings);
     element.setAttribute("aria-valuenow", db);
-    text.textContent = "clipping" in warnings ? "Clipping" : held > FLOOR_DB ? `${held} dB`.replace("-", "−") : "Silent";
+    text.textContent = "clipping" in warnings ? "Clipping" : held > FLOOR_DB ? `${held} dB`.replace("-", "–") : "Silent";
   }
   return { element, update };
 }

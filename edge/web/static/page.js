@@ -36,7 +36,7 @@ async function route() {
   main.focus({ preventScroll: true });
   view.update?.({ ...recorder.state, live: null });
   await view.shown?.();
-  main.dataset.view = location.hash;
+  main.dataset.view = location.hash || `#${known}`;
   poll();
 }
 

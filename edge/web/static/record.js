@@ -32,7 +32,7 @@ export function recordView() {
   async function toggle() {
     const recording = !recorder.state.recording;
     const take = (await act("record", () => ({ recording, gloss: gloss.value }))).saved;
-    fill(saved, take && [" ", h("a", { href: `#take/${take.number}` }, `Take ${take.number}`), ` is saved: ${length(take.duration_s)}${take.clipped ? ", with clipping" : ""}.`]);
+    fill(saved, take && [h("br"), h("a", { href: `#take/${take.number}` }, `Take ${take.number}`), ` is saved: ${length(take.duration_s)}${take.clipped ? ", with clipping" : ""}.`]);
   }
 
   const step = (by) => act("place", () => ({ place: recorder.state.session.place + by }));
@@ -67,7 +67,7 @@ export function recordView() {
 
   const drawWho = onChange((speakers, take, hurried) => {
     const names = h("a", { href: "#setup" }, speakers.join(", ") || "Nobody is named as the speaker");
-    fill(who, take && h("b", `Take ${take} · `), names, take ? hurried && h("span.quiet", " · rough labels for now") : [".", saved]);
+    fill(who, take && h("b", `Take ${take} · `), speakers.length > 0 && "Speaking: ", names, take ? hurried && h("span.quiet", " · rough labels for now") : saved);
   });
 
   function update(state) {

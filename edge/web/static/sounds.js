@@ -89,7 +89,7 @@ export async function soundsView() {
       h("p", count(sound.tokens, can_name ? "token" : "frame"), sound.clusters > 1 && `, merged from ${sound.clusters} clusters`),
       examples(sound),
       can_name && sound.sampled > 0 && [
-        form("row", () => rename([sound.label], name.value, `Every token is now ${name.value}.`), field("Name, for every token now and later", name, "grow"), submit("Name")),
+        form("row", () => rename([sound.label], name.value, `Every token is now ${name.value}.`), field("Name for all its tokens", name, "grow"), submit("Name")),
         picker(name, { replacing: true }),
         others.length > 0 && form("row", merge, field("The same sound as", partner, "grow"), submit("Merge", "")),
         h("div.row",
@@ -118,5 +118,5 @@ export async function soundsView() {
   }
 
   await Promise.all([load(), report.load()]);
-  return { element: h("div.cards", h("div.stack", card("Vowel chart", chart), report.element), lists), update };
+  return { element: h("div.cards", card("Vowel chart", chart), h("div.stack", lists, report.element)), update };
 }

@@ -13,7 +13,7 @@ export async function takeView(argument) {
   const number = Number(argument);
   const path = `takes/${number}`;
   const strip = timeline({ choose, pan: (by_s) => look(from_s + by_s), move });
-  const [heading, editor] = [h("div.grow"), h("section.card.stack", { id: "editor" })];
+  const [heading, editor] = [h("div.grow.title"), h("section.card.stack", { id: "editor" })];
   const position = h("input", { type: "range", step: "any", "aria-label": "Place in the take", onchange: () => look(position.valueAsNumber) });
   const undoButton = button("Undo", undo, "", { id: "undo" });
   let from_s = 0, span_s = Math.min(SPANS_S[1], innerWidth / PIXELS_PER_S), width = 0;
@@ -150,7 +150,7 @@ export async function takeView(argument) {
     }
     const [start_s, end_s, label, byPerson] = cell;
     const segment = chosen.tier === take.main && label && take.segments.find((own) => holds(own, middle(cell)));
-    const source = !label ? "silence" : byPerson ? "checked by a person" : `the machine's guess${segment ? `, ${Math.round(100 * segment[2])}% sure` : ""}`;
+    const source = !label ? "silence" : byPerson ? "checked" : `a guess${segment ? `, ${Math.round(100 * segment[2])}% sure` : ""}`;
     const save = submit(label && !byPerson ? "Confirm" : "Save");
     save.dataset.key = "save";
     const input = ipaInput({ id: "label", value: label, "data-key": "label", oninput: () => (save.textContent = "Save") });
@@ -197,11 +197,11 @@ export async function takeView(argument) {
   const following = listed.numbers.includes(number) && listed.numbers[listed.numbers.indexOf(number) + 1];
   const tools = h("div.row.tools",
     button("", hearView, "play.main", { "aria-label": "Hear what is in view" }),
-    button("−", () => zoom(2), "", { "aria-label": "Zoom out" }),
+    button("–", () => zoom(2), "", { "aria-label": "Zoom out" }),
     button("+", () => zoom(0.5), "", { "aria-label": "Zoom in" }),
     button("Doubt ›", nextDoubt, "", { "aria-label": "Next doubt" }),
     undoButton,
-    h("div.grow", position));
+    position);
   const details = takeDetails(take, { edit, reload, span: () => cellAt()?.slice(0, 2) });
   const element = h("div.stack",
     h("div.row.middle", heading, following && h("a.button", { href: `#take/${following}` }, "Next take")),

@@ -1,10 +1,11 @@
 // A window on a take: waveform, spectrogram, pitch and tiers, with handles on the chosen interval.
 
-import { clock, fill, h } from "./elements.js";
+import { clock, fill, h, isName } from "./elements.js";
 import { bytes, player } from "./server.js";
 import { across, caption, cleared, shadeImage } from "./shades.js";
 
 export const DOUBTFUL = 0.2, STEP_S = 0.005;
+const phone = matchMedia("(max-width: 50rem)"); // has no room for empty tiers
 const WAVE = 0.26, RULER = 15, TOP_HZ = 6000, PITCH_HZ = [50, 500];
 
 /** A tier's intervals in the window, with its silences between them: [start, end, label, by a person]. */
@@ -100,13 +101,13 @@ export function timeline(on) {
   function drawTiers(take, chosen) {
     main = take.main;
     const ordered = [...take.tiers].sort(([a], [b]) => (b === main) - (a === main));
-    fill(tiers, ordered.filter(([name, tier]) => name !== "pitch" || tier.some((own) => own[3])).map(([name, tier]) => {
+    fill(tiers, ordered.filter(([name, tier]) => name === main || name === chosen?.tier || (name === "pitch" ? tier.some((own) => own[3]) : !phone.matches || tier.length)).map(([name, tier]) => {
       const cells = cellsOf(tier, from_s, from_s + span_s);
       const entry = cells.find((cell) => name === chosen?.tier && holds(cell, chosen.at_s)) ?? cells.find((cell) => cell[2]) ?? cells[0];
       const buttons = cells.map((cell) => {
         const [start_s, end_s, label, byPerson] = cell;
         const certainty = name === main && take.segments.find((segment) => holds(segment, middle(cell)))?.[2];
-        const kind = !label ? "gap" : byPerson ? "person" : certainty !== false && certainty < DOUBTFUL ? "doubtful" : "";
+        const kind = !label ? "gap" : byPerson ? "person" : certainty !== false && certainty < DOUBTFUL ? "doubtful" : name === "clusters" && isName(label) ? "named" : "";
         const [left_s, right_s] = start_s < end_s ? [start_s, end_s] : [start_s - seconds(11), end_s + seconds(11)];
         return h(`button.${kind}`, {
           style: across(Math.max(left_s, from_s), Math.min(right_s, from_s + span_s), from_s, span_s),

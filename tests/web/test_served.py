@@ -1,0 +1,140 @@
+"""The service behind the page."""
+
+import io
+import threading
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from fontTools.ttLib import TTFont
+
+import edge
+from edge.recorder import stored
+from edge.recorder.project import Project
+from edge.recorder.takes import list_takes, path_of
+from edge.recorder.tiers import Annotator
+from edge.web.station import Action, Field
+from tools.page_rig import Service, served, until
+from tools.recorder_rig import stored_bytes
+
+STATIC = Path(edge.__file__).parent / "web/static"
+
+
+def labels(service, number, tier="clusters"):
+    return [label for _, _, label, _ in dict(service.get(f"takes/{number}")["tiers"])[tier]]
+
+
+def test_three_busy_pages_cost_the_recording_no_sample(service, microphone, folder):
+    def page(_):
+        began = time.monotonic()
+        while time.monotonic() - began < 3:
+            for path in ("state?serial=0", "takes", "takes/1/picture", "sounds", "device"):
+                assert service.ask(f"/api/{path}").status == 200
+
+    service.post("record", recording=True)
+    service.post("record", recording=True)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(page, range(3), timeout=60))
+    service.process.terminate()
+    assert service.process.wait(30) == 0
+    with Project(folder) as project:
+        [take] = list_takes(project)[3:]
+        sound = stored_bytes([path_of(project, take)])
+    assert take.duration_s > 2 and not take.gaps and not microphone.dropped_bytes and sound in microphone.sound * 20
+
+
+def test_a_name_reaches_old_and_later_takes_and_can_be_taken_back(service, speak):
+    commonest = service.get("sounds")["sounds"][0]["label"]
+    before = {number: labels(service, number) for number in (1, 2, 3)}
+    assert service.post("sounds/name", labels=[commonest], name="ʘ").status == 200
+    for number, own in before.items():
+        assert labels(service, number) == ["ʘ" if label == commonest else label for label in own]
+    holders = sorted(number for number, own in before.items() if commonest in own)
+    until(lambda: sorted(take["number"] for take in service.get("takes?phone=%CA%98")["takes"]) == holders)
+    again = 0.8 * np.concatenate([speak("la luna sale"), speak("sobre la mesa"), speak("siete patos en mi casa")])
+    soundfile.write(wav := io.BytesIO(), again, 16000, format="WAV")
+    assert "take 4" in service.upload("import", "again.wav", wav.getvalue()).json["message"]
+    until(lambda: "ʘ" in labels(service, 4))
+    service.post("sounds/name", labels=["ʘ"], name="")
+    assert "ʘ" not in labels(service, 4)
+
+
+def test_search_erasing_and_the_archive_download(service):
+    def found(query):
+        return sorted(take["gloss"] for take in service.get(f"takes?{query}")["takes"])
+
+    service.post("takes/2", gloss="Été 100%", form="t'a:g")
+    assert found("gloss=ete") == found("gloss=%25") == found("speaker=voice+RESULTS") == ["Été 100%"]
+    assert found("phone=t%CA%BC") == found("phone=%5Bt'a:%C9%A1%5D") == ["Été 100%"]
+    with zipfile.ZipFile(io.BytesIO(service.ask("/api/export?archive=true").data)) as archive:
+        kinds = [Path(name).suffix for name in archive.namelist()]
+        assert (kinds.count(".wav"), kinds.count(".eaf")) == (1, 2) and b"Voice none" not in archive.read(
+            "manifest.json"
+        )
+    service.post("speaking", speakers=["Voice none", "Voice audio"])
+    assert service.post("speakers/erase", name="Voice none", takes=1).status == 200
+    assert found("") == ["moon", "Été 100%"] and service.get("state")["session"]["speakers"] == ["Voice audio"]
+
+
+def test_the_papers_method_is_served_too(folder, microphone):
+    with served(folder, microphone.environment, "--method", "paper") as service:
+        until(lambda: all(service.get(f"takes/{number}")["analysed"] for number in (1, 2, 3)))
+        [first, *_] = until(lambda: service.get("sounds")["sounds"])
+        assert (
+            labels(service, 1)
+            and "no names" in service.post("sounds/name", labels=[first["label"]], name="a").json["error"]
+        )
+        service.post("record", recording=True)
+        assert until(lambda: service.get("state?serial=0")["live"]["pictures"])
+
+
+def test_an_extension_records_adds_a_form_and_powers_off(folder, microphone, tmp_path, monkeypatch):
+    (folder / "phonotome.toml").write_text(f'[serve]\npower_off = "touch {tmp_path / "off"}"\n')
+    monkeypatch.setenv("ALSA_CONFIG_PATH", microphone.environment["ALSA_CONFIG_PATH"])
+
+    @contextmanager
+    def button(station):
+        station.actions["greet"] = Action(
+            "Greeting", "Greet", lambda given: f"Hello {given['who']}", [Field("who", "Who")]
+        )
+        station.upkeep.backed_up = lambda: {take.id for take in list_takes(station.project)[:2]}
+        page = Service(None, station.address[1])
+        until(lambda: (page.get("device")["sync"] or {}).get("takes_without_copy") == 1)
+        assert page.post("action", action="greet", values={"who": "you"}).json == {"message": "Hello you"}
+        station.toggle()
+        assert page.get("state")["recording"]
+        station.shut_down()
+        yield
+
+    assert edge.serve(folder, port=0, device="no such card", extensions=[button], stop=threading.Event())
+    assert (tmp_path / "off").exists()
+
+
+def test_a_window_on_a_long_take_shows_what_the_export_holds(speech, tmp_path, monkeypatch):
+    monkeypatch.setattr(stored, "PART_S", 7)
+    soundfile.write(tmp_path / "long.wav", np.tile(speech, 20), 16000)
+    [take] = edge.import_files(tmp_path / "p", tmp_path / "long.wav").added
+    with Project(tmp_path / "p") as project:
+        annotator = Annotator(project)
+        whole = annotator.tiers(take := list_takes(project)[0])
+        for start_s in np.linspace(0, take.duration_s - 3, 9).round(4).tolist():
+            for name, tier in annotator.window(take, start_s, start_s + 3).tiers.items():
+                expected = [own for own in whole[name] if own.end_s >= start_s and own.start_s <= start_s + 3]
+                assert [own.label for own in tier] == [own.label for own in expected]
+                assert [own.end_s for own in tier] == pytest.approx([own.end_s for own in expected], abs=1e-6)
+
+
+def test_the_font_has_every_symbol_that_the_page_shows():
+    shown = {
+        letter
+        for path in STATIC.glob("*.js")
+        for line in path.read_text().splitlines()
+        for letter in line.split("//")[0]
+    }
+    for font in STATIC.glob("*.woff*"):
+        assert shown - set(map(chr, TTFont(font).getBestCmap())) == set()
