@@ -35,7 +35,6 @@ class Clip:
     words: Words
     phones: Timed = field(default_factory=list)
     gold: bool = False  # whether phoneticians set the times
-    taught: np.ndarray | None = None  # a teacher's chance of a boundary in each frame
 
 
 def read_audio(path: Path) -> np.ndarray:

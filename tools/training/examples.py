@@ -1,7 +1,6 @@
 """Batches of augmented speech, with a target for every frame."""
 
 from collections import Counter, defaultdict
-from functools import partial
 
 import numpy as np
 import soxr
@@ -14,7 +13,6 @@ FRAMES = 200
 UNKNOWN = -100
 NOISE_SHARE = 0.04
 BOUNDARY_SPREAD = 1.3  # frames
-TAUGHT_SHARE = 0.6  # of a boundary target, where a teacher heard the clip
 RAREST = 4
 
 
@@ -86,9 +84,8 @@ class Examples:
         self.field = Field(self.rng, [clip.samples for clip in self.pools[0]])
 
     def _speech(self, first, length_s):
-        """Clips of one language end to end, with varied pauses; their phones; and the teacher's track by time."""
+        """Clips of one language end to end, with varied pauses; and their phones."""
         rng, pieces, phones, filled_s, clip = self.rng, [], [], 0.0, first
-        times_s, chances = [[-1]], [[np.nan]]
         while filled_s < length_s:
             start_s, end_s = clip.phones[0][0], clip.phones[-1][1]
             level = clip.samples[int(start_s * RATE_HZ) : int(end_s * RATE_HZ)].std() + 1e-9
@@ -103,19 +100,10 @@ class Examples:
             shift_s, cut_s = filled_s - start_s, filled_s + len(piece) / RATE_HZ
             phones += [(a + shift_s, b + shift_s, p) for a, b, p in clip.phones if b > start_s and a + shift_s < cut_s]
             pieces.append(piece * np.float32(10 ** rng.normal(0, 0.15)))
-            if clip.taught is not None:
-                own_s = np.arange(len(clip.taught)) / FRAMES_PER_S + shift_s
-                inside = (own_s >= filled_s) & (own_s < cut_s)
-                times_s.append(own_s[inside])
-                chances.append(clip.taught[inside])
             filled_s = cut_s
             others = self.languages[clip.language]
             clip = others[rng.integers(len(others))]
-        return (
-            np.concatenate(pieces),
-            phones,
-            partial(np.interp, xp=np.concatenate(times_s), fp=np.concatenate(chances)),
-        )
+        return np.concatenate(pieces), phones
 
     def _row(self):
         rng = self.rng
@@ -123,7 +111,6 @@ class Examples:
             return (
                 self.field.features(self.field.noise(FRAMES * FRAME_SAMPLES), FRAMES),
                 [],
-                np.nan,
                 True,
                 np.log(self.prior),
             )
@@ -132,7 +119,7 @@ class Examples:
         # Speed changes the vocal tract's length and the pitch with it. Tempo changes neither.
         speed = np.exp(rng.uniform(-0.17, 0.2))
         pace = np.exp(rng.uniform(-0.2, 0.5) if gold else rng.uniform(-0.45, 0.2))
-        samples, phones, taught = self._speech(clip, FRAMES / FRAMES_PER_S * pace + 0.02)
+        samples, phones = self._speech(clip, FRAMES / FRAMES_PER_S * pace + 0.02)
         samples = soxr.resample(samples, RATE_HZ * speed, RATE_HZ, "LQ")
         features = self.field.features(self.field.sound(samples), FRAMES, pace / speed)
         if rng.random() < 0.5:
@@ -140,19 +127,12 @@ class Examples:
             bands = features.reshape(2 * FRAMES, -1)[:, :BANDS][:, low : low + width]
             bands[:] = bands.mean(axis=1, keepdims=True) + rng.normal(0, 0.2)
         scale = FRAMES_PER_S / pace
-        return (
-            features,
-            [(a * scale, b * scale, p) for a, b, p in phones],
-            taught(np.arange(FRAMES) / scale),
-            gold,
-            self.log_priors[clip.language],
-        )
+        return (features, [(a * scale, b * scale, p) for a, b, p in phones], gold, self.log_priors[clip.language])
 
     def batch(self, rows):
         made = []
         for _ in range(rows):
-            features, phones, taught, gold, log_prior = self._row()
+            features, phones, gold, log_prior = self._row()
             unit, segment, boundary = frame_targets(phones, FRAMES, self.inventory)
-            boundary += TAUGHT_SHARE * np.nan_to_num(taught - boundary)
             made.append((features, unit, segment, boundary, np.float32(gold), log_prior.astype(np.float32)))
         return [np.stack(column) for column in zip(*made, strict=True)]

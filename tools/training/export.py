@@ -19,8 +19,8 @@ from edge.dsp.layers import Shape, quantise
 
 # Tuned on the TUNING languages, before they joined the training.
 THRESHOLD = 0.3
-DIMENSIONS, JOIN, MEET = 32, 0.8, 0.9
-SHARPNESS = 1.0
+DIMENSIONS, JOIN, MEET = 32, 0.86, 0.89
+SHARPNESS = 1.2
 
 
 def _layer(name, layer, gain=1.0):

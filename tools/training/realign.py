@@ -8,7 +8,6 @@ import numpy as np
 import torch
 
 from edge.analysis.chain import chain_of, runs, search, weigh
-from edge.analysis.network import sigmoid
 from edge.analysis.phoneset import describe, units
 from edge.analysis.spectra import FRAME_SAMPLES, FRAMES_PER_S, FrontEnd
 from edge.phonology import ipa
@@ -32,8 +31,6 @@ def _allophones(phone):
 
 
 class Aligner:
-    teaches = False
-
     def __init__(self, model, inventory, prior):
         self.model, self.log_prior = model, np.log(prior / prior.sum(), dtype=np.float32)
         self.describe = cache(lambda unit: describe(unit, inventory.bases))
@@ -73,7 +70,7 @@ class Aligner:
             chosen = iter([self._relabelled(phone, heard.traits[a:b].mean(axis=0)) for a, b, phone in timed])
             timed, _ = self._time([[next(chosen) for _ in word] for word in clip.words], heard)
         phones = [(a / FRAMES_PER_S, b / FRAMES_PER_S, p) for a, b, p in timed]
-        return replace(clip, phones=phones, taught=sigmoid(heard.boundary) if self.teaches else None), quality
+        return replace(clip, phones=phones), quality
 
 
 def realign(clips, aligner, *, relabel):
