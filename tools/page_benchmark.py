@@ -16,6 +16,7 @@ from pathlib import Path
 import soundfile
 
 import edge
+from edge.audio.alsa import BUFFER_S
 from edge.audio.takes import HEADER
 from edge.recorder.consent import set_speakers
 from edge.recorder.ids import random_id
@@ -178,7 +179,10 @@ def main() -> None:
     with Project(project) as opened:
         opened.db.run("DELETE FROM glances")
         opened.db.run("DELETE FROM handouts")
-    with closing(PacedMicrophone(args.folder, sound)) as microphone, served(project, microphone.environment) as service:
+    with (
+        closing(PacedMicrophone(args.folder, sound, BUFFER_S)) as microphone,
+        served(project, microphone.environment) as service,
+    ):
         pid = service.process.pid
         for place, own in enumerate(service.get("sounds")["sounds"][:NAMED]):
             service.post("sounds/name", labels=[own["label"]], name=f"{own['ipa']}{place}")

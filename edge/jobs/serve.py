@@ -21,6 +21,7 @@ from edge.web.station import Station
 from edge.web.upkeep import Upkeep
 
 PASSWORD_VARIABLE = "PHONOTOME_PASSWORD"
+SQLITE_BYTES = 4_000_000  # for the caches of all threads together, which would take 2 MB each
 
 Extension = Callable[[Station], AbstractContextManager[object]]
 """Is entered once the page answers, and left before it stops."""
@@ -52,6 +53,7 @@ def serve(
     with ExitStack() as stack:
         opened = stack.enter_context(Project(project, create=True))
         stack.enter_context(opened.writing())
+        opened.db.run(f"PRAGMA soft_heap_limit = {SQLITE_BYTES}")
         with opened.db.change():
             settings = opened.configure(options, Path(settings_file) if settings_file else None)
             if language:

@@ -149,7 +149,8 @@ def keep(browser, service, folder, tmp_path):
         archive.extractall(tmp_path / "copy")
     [grid] = (tmp_path / "copy").glob("00001-*.TextGrid")
     assert any(label == "ɞ" for own in grid.parent.glob("*.TextGrid") for *_, label in read_textgrid(own)["clusters"])
-    grid.write_text(grid.read_text(encoding="utf-8").replace('"ɮʷ"', '"ʘ"'), encoding="utf-16")
+    corrected = f"xmax = {corrections(folder, 1)[0][1]:.6f}\n            text = "
+    grid.write_text(grid.read_text(encoding="utf-8").replace(f'{corrected}"ɮʷ"', f'{corrected}"ʘ"'), encoding="utf-16")
     browser.one("#import-files").send_keys(f"{grid}\n{tmp_path / 'broken.csv'}")
     browser.sees("1 change to take 1", "#results")
     browser.sees("broken.csv: not a TextGrid", "#results .fault")
