@@ -1,6 +1,4 @@
 import argparse
-import ctypes
-import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,8 +8,6 @@ from edge.cli.projects import add_project_argument, add_settings_argument, stop_
 
 if TYPE_CHECKING:
     from edge.web.station import Station
-
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # of glibc's mallopt(3)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,20 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     stop, _ = stop_on_signals()
-    _spare_memory()
     from edge.jobs.serve import serve
 
     options = {name: getattr(args, name) for name in ("port", "host", "device", "method", "language")}
     serve(args.project, settings_file=args.settings, extensions=[_announce], stop=stop, **options)
     return 0
-
-
-def _spare_memory() -> None:
-    """One heap for all threads, and large blocks given back at once. Otherwise each keeps all that it once needed."""
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_MMAP_THRESHOLD, 1 << 19)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The recorder as a service, with its page and background sync."""
 
+import ctypes
 import os
 import shlex
 import subprocess
@@ -21,7 +22,8 @@ from edge.web.station import Station
 from edge.web.upkeep import Upkeep
 
 PASSWORD_VARIABLE = "PHONOTOME_PASSWORD"
-SQLITE_BYTES = 4_000_000  # for the caches of all threads together, which would take 2 MB each
+SQLITE_BYTES = 4_000_000
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # of glibc's mallopt(3)
 
 Extension = Callable[[Station], AbstractContextManager[object]]
 """Is entered once the page answers, and left before it stops."""
@@ -53,7 +55,7 @@ def serve(
     with ExitStack() as stack:
         opened = stack.enter_context(Project(project, create=True))
         stack.enter_context(opened.writing())
-        opened.db.run(f"PRAGMA soft_heap_limit = {SQLITE_BYTES}")
+        _spare_memory(opened)
         with opened.db.change():
             settings = opened.configure(options, Path(settings_file) if settings_file else None)
             if language:
@@ -72,6 +74,14 @@ def serve(
     if station.powering_off and settings.serve.power_off:
         _power_off(settings.serve.power_off)
     return station.powering_off
+
+
+def _spare_memory(project: Project) -> None:
+    """For the whole process. Otherwise each thread keeps a cache, and a heap as large as it ever needed."""
+    project.db.run(f"PRAGMA soft_heap_limit = {SQLITE_BYTES}")
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, 1 << 19)
 
 
 def _power_off(command: str) -> None:

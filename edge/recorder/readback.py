@@ -108,14 +108,19 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
     notes, nearest = [], min(handed_out(project, take.id), key=distance, default=None)
     base, unknown = nearest or with_checked(now), nearest is None
     marks: list[Mark] = []
-    for name in theirs:
-        if name != CHECKED:
-            before = base.get(name, ())
-            seen_s = origin_s, take.duration_s
-            if unknown and (file.duration_s is None or not theirs[name]):  # It may have been annotated only in part.
-                seen_s = (theirs[name][0].start_s, theirs[name][-1].end_s) if theirs[name] else (0, 0)
-            changes = _changes(name, keyed(before), list(new[name]), seen_s, points=holds_points(before))
-            marks += changes if changes or name in now else [Mark(name, 0, take.duration_s, "")] * (name not in base)
+    for name, tier in theirs.items():
+        numbered = name == "clusters" and any(_MACHINE_CLUSTER.fullmatch(own.label) for own in tier)
+        if name == CHECKED or (unknown and numbered):  # Those are another model's clusters.
+            continue
+        before, seen_s = base.get(name, ()), (origin_s, take.duration_s)
+        if unknown and (file.duration_s is None or not tier):  # It may have been annotated only in part.
+            seen_s = (tier[0].start_s, tier[-1].end_s) if tier else (0, 0)
+        if unknown and tier and name in annotator.recipe.plan.tiers and take.analysis != annotator.recipe.key:
+            marks.append(Mark(name, *seen_s, ""))  # The guesses to come must not fill its gaps.
+            before = ()
+        marks += _changes(name, keyed(before), list(new[name]), seen_s, points=holds_points(before))
+        if not tier and name not in {*now, *base}:
+            marks.append(Mark(name, 0, take.duration_s, ""))  # so that the empty tier is kept
     marks = _confirmed(new.get(CHECKED, {}).keys() - keyed(base.get(CHECKED, ())).keys(), theirs) + marks
     marks = list(dict.fromkeys(reversed(marks)))[::-1]
     if not marks:

@@ -18,6 +18,7 @@ from edge.web.exchange import answer, body, query, station, take_numbered, uploa
 
 routes = Blueprint("device", __name__, url_prefix="/api")
 
+ANALYSIS_WAIT_S = 20
 MOST_DOWNLOADS = 2  # Each holds a thread, and others must be left for recording.
 
 _downloads = threading.BoundedSemaphore(MOST_DOWNLOADS)
@@ -122,6 +123,8 @@ def bring_in() -> Response:
     with uploaded() as path:
         if path.suffix.lower() in SUFFIXES:
             file = read_annotations(path)
+            if find_owner(own.project, file, {})[0].analysis is None:  # Its sound may have come a moment ago.
+                own.recorder.wait_until_analysed(ANALYSIS_WAIT_S)
             owner = find_owner(own.project, file, {})
             take, changes, notes = read_back(own.project, own.upkeep.annotator(fresh=True), file, *owner)
             message = f"{changes or 'no'} change{'s' * (changes != 1)} to take {take.number}"

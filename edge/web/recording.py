@@ -165,7 +165,7 @@ def erase_speaker() -> Response:
 
 @routes.post("/speaking")
 def choose_speakers() -> Response:
-    station().choose_speakers(body(Speaking).speakers[:1000])
+    station().choose_speakers(body(Speaking).speakers)
     return answer()
 
 

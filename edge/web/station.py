@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edge.errors import PhonotomeError
-from edge.recorder.consent import find_speaker
+from edge.recorder.consent import checked_names, find_speaker
 from edge.recorder.erasing import erase_takes
 from edge.recorder.ids import speaker_id
 from edge.recorder.project import Project
@@ -68,7 +68,7 @@ class Station:
         """The host and port that are listened on."""
         self.last_visit = 0.0
         """`time.monotonic()` when a signed-in page last asked for anything."""
-        self._lock = threading.RLock()
+        self._lock, self._gloss = threading.RLock(), ""
         self._session = self._read_session()
 
     @property
@@ -76,11 +76,13 @@ class Station:
         """It never waits for the disk."""
         return self._session
 
-    def start(self, gloss: str = "") -> None:
+    def start(self) -> None:
         """Begin a take of the present prompt. One that is under way ends with no gap, and is kept."""
         with self._lock:
             speakers, _, _, _, prompt = self._session
-            self.recorder.start(speakers, prompt=prompt.id if prompt else None, gloss=prompt.gloss if prompt else gloss)
+            self.recorder.start(
+                speakers, prompt=prompt.id if prompt else None, gloss=prompt.gloss if prompt else self._gloss
+            )
 
     def stop(self) -> Take | None:
         with self._lock:
@@ -95,7 +97,8 @@ class Station:
             if not wanted:
                 return self.stop()
             if not self.recorder.state().recording:
-                self.start(gloss)
+                self._gloss = gloss
+                self.start()
             return None
 
     def toggle(self) -> None:
@@ -110,12 +113,17 @@ class Station:
                 return
             self._session = session
             if self.recorder.state().recording:
-                _ = self.start() if session.prompt else self.stop()
+                (self.start if session.prompt else self.stop)()
             self._remember(places=self._remembered().get("places", {}) | {session.prompts: session.place})
 
     def choose_speakers(self, names: Sequence[str]) -> None:
-        """Who is heard from the next take on."""
-        self._remember(speakers=[speaker_id(find_speaker(self.project, name).name) for name in names])
+        """Who is heard from now on. A recording goes on in a new take, so that their consent applies at once."""
+        known = [find_speaker(self.project, name).name for name in checked_names(list(dict.fromkeys(names)))]
+        with self._lock:
+            before = self._session.speakers
+            self._remember(speakers=list(dict.fromkeys(map(speaker_id, known))))
+            if self.recorder.state().recording and {*before} != {*known}:
+                self.start()
 
     def choose_prompts(self, name: str | None, place: int | None = None) -> None:
         """Use a list, from where it was left; or None, to record freely."""

@@ -45,6 +45,7 @@ class Upkeep:
         self._status: SyncStatus | None = None
         self._status_at, self._status_wanted, self._settled_at = 0.0, True, 0.0
         self._edition: object = None
+        self._owed: tuple[object, list[str]] = None, []
         self._wake, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
 
@@ -66,7 +67,7 @@ class Upkeep:
         """A short take is listed anew at once."""
         self._settled_at = time.monotonic() + SETTLE_S
         if take.duration_s < QUICK_TAKE_S and take.analysis == self._recipe.key:
-            deque(self._glance_at([take.id]), 0)
+            deque(self._glance_at([take.id], self.waiting), 0)
         self.wake()
 
     def labelling(self) -> Labelling:
@@ -133,31 +134,34 @@ class Upkeep:
         if before and before is not self._language:
             self._recorder.refresh()
         self.sounds()
-        yield from self._glance_at(self._stale(settled=settled))
-        stamp = [self._language and self._language[0], *db.run(_NAMES)[0], self._recipe.settings.analysis.language]
-        if db.get("glanced") not in (None, stamp):  # Names and corrections change the labels of every take.
-            for _ in self._glance_at(db.column("SELECT take FROM glances ORDER BY certainty")):
-                yield
+        stale = self._stale(settled=settled)
+        for first in range(0, len(stale), GLANCES_AT_ONCE):
+            yield from self._glance_at(stale[first : first + GLANCES_AT_ONCE], len(stale) - first)
+        yield from self._glance_again()
+        self.waiting, self.problem = len(self._owed[1]), None
+
+    def _glance_again(self) -> Iterator[None]:
+        """Names and corrections change the labels of every take. It gives way to a change, and goes on after it."""
+        db, language = self._project.db, self._recipe.settings.analysis.language
+        stamp = [self._language and self._language[0], *db.run(_NAMES)[0], db.get("team names"), language]
+        if db.get("glanced") not in (None, stamp):
+            if self._owed[0] != stamp:
+                self._owed = stamp, db.column("SELECT take FROM glances ORDER BY certainty")
+            while owed := self._owed[1]:
+                yield from self._glance_at(owed[:GLANCES_AT_ONCE], len(owed))
+                del owed[:GLANCES_AT_ONCE]
                 if self._edition is None:
                     return
         db.put("glanced", stamp)
-        self.waiting, self.problem = 0, None
 
     def _stale(self, *, settled: bool) -> list[str]:
         """A long take that is being corrected is not gone through after each edit."""
         known = set() if settled else set(self._project.db.column("SELECT take FROM glances"))
         return [take for take in stale_takes(self._project, self._recipe.key) if take not in known]
 
-    def _glance_at(self, takes: list[str]) -> Iterator[None]:
-        annotator, glances = self.annotator(), list[Glance]()
-        try:
-            for done, take_id in enumerate(takes):
-                self.waiting = len(takes) - done
-                for take in list_takes(self._project, "takes.id = ? AND analysis = ?", take_id, self._recipe.key):
-                    glances.append((yield from glance_at(self._project, annotator, take)))
-                if len(glances) == GLANCES_AT_ONCE:
-                    store_glances(self._project, glances)
-                    glances = []
-            store_glances(self._project, glances)
-        finally:
-            self.waiting = 0
+    def _glance_at(self, takes: list[str], waiting: int) -> Iterator[None]:
+        annotator, glances, self.waiting = self.annotator(), list[Glance](), waiting
+        for take_id in takes:
+            for take in list_takes(self._project, "takes.id = ? AND analysis = ?", take_id, self._recipe.key):
+                glances.append((yield from glance_at(self._project, annotator, take)))
+        store_glances(self._project, glances)

@@ -48,6 +48,19 @@ def test_three_busy_pages_cost_the_recording_no_sample(service, microphone, fold
     assert take.duration_s > 2 and not take.gaps and not microphone.dropped_bytes and sound in microphone.sound * 20
 
 
+def test_a_speaker_who_joins_in_mid_take_is_covered_by_their_own_consent(service):
+    service.post("speaking", speakers=["Voice audio"])
+    service.post("record", recording=True, gloss="story")
+    until(lambda: service.get("state")["take"] == 4)
+    service.post("speaking", speakers=["Voice audio", "Voice none"])
+    until(lambda: service.get("state")["take"] == 5)
+    service.post("record", recording=False)
+    assert [(take["gloss"], take["consent"]) for take in map(service.get, ("takes/4", "takes/5"))] == [
+        ("story", "audio"),
+        ("story", "none"),
+    ]
+
+
 def test_a_name_reaches_old_and_later_takes_and_can_be_taken_back(service, speak):
     commonest = service.get("sounds")["sounds"][0]["label"]
     before = {number: labels(service, number) for number in (1, 2, 3)}

@@ -63,6 +63,7 @@ export async function takeView(argument) {
     if (hear && cellAt()) await hearChosen();
   }
 
+  const focusChosen = () => strip.element.querySelector("[aria-current=true]")?.focus({ preventScroll: true });
   const hearChosen = () => play(number, ...cellAt());
 
   /** Edits run in turn, each worked out from the tiers as the last one left them. */
@@ -162,7 +163,7 @@ export async function takeView(argument) {
     const keys = picker(input, { replacing: true, open: editor.querySelector(".picker")?.open });
     const others = (segment?.[3] ?? []).filter((phone) => phone !== label);
     fill(editor,
-      form("row", () => relabel(input.value), field(`${chosen.tier}: ${source}`, input, "grow"), button("", hearChosen, "play.key", { "aria-label": "Hear" }), save),
+      form("row", () => relabel(input.value).then(focusChosen), field(`${chosen.tier}: ${source}`, input, "grow"), button("", hearChosen, "play.key", { "aria-label": "Hear" }), save),
       others.length > 0 && h("div.row.middle", h("span.quiet", "Or"), others.map((phone) => button(phone, () => relabel(phone), "key"))),
       keys,
       start_s < end_s && h("div.nudges", nudge(0, "Start"), nudge(1, "End")),
