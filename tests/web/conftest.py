@@ -1,5 +1,7 @@
+import os
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -8,6 +10,7 @@ import soxr
 import edge
 from tools.page_rig import Browser, served
 from tools.recorder_rig import PacedMicrophone, in_24_bits
+from tools.recorder_rig import speech as speech_in
 
 WORDS = {"moon": "la luna sale", "table": "sobre la mesa", "ducks": "siete patos en mi casa"}
 
@@ -30,7 +33,9 @@ def folder(original, tmp_path):
 
 @pytest.fixture
 def microphone(speech, tmp_path):
-    sound = in_24_bits(soxr.resample(speech, 16000, 48000))
+    """PAGE_SPEECH may name a folder of real speech to play."""
+    real = os.environ.get("PAGE_SPEECH")
+    sound = speech_in(Path(real), 20) if real else in_24_bits(soxr.resample(speech, 16000, 48000))
     with closing(PacedMicrophone(tmp_path, sound, buffer_s=5)) as microphone:
         microphone.sound = sound
         yield microphone

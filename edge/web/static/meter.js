@@ -9,11 +9,12 @@ export function meter() {
   const range = { role: "meter", "aria-label": "Level", "aria-valuemin": FLOOR_DB, "aria-valuemax": 0 };
   const element = h("div.meter", range, h("div.bar", level, mark), text);
   const share = (db) => `${100 * (1 - db / FLOOR_DB)}%`;
-  let held = FLOOR_DB, heldAt = 0;
+  let recent = [];
 
   function update({ peak_db, warnings }) {
     const db = Math.min(0, Math.max(FLOOR_DB, Math.round(peak_db)));
-    if (db >= held || performance.now() - heldAt > HOLD_MS) [held, heldAt] = [db, performance.now()];
+    recent = [...recent.filter(([at_ms]) => performance.now() - at_ms < HOLD_MS), [performance.now(), db]];
+    const held = Math.max(...recent.map(([, own]) => own));
     [level.style.width, mark.style.left] = [share(db), share(held)];
     element.classList.toggle("clipping", "clipping" in warnings);
     element.setAttribute("aria-valuenow", db);

@@ -67,7 +67,7 @@ export function recordView() {
 
   const drawWho = onChange((speakers, take, hurried) => {
     const names = h("a", { href: "#setup" }, speakers.join(", ") || "Nobody is named as the speaker");
-    fill(who, take && h("b", `Take ${take} · `), speakers.length > 0 && "Speaking: ", names, take ? hurried && h("span.quiet", " · rough labels for now") : saved);
+    fill(who, take && h("b", `Take ${take} · `), speakers.length > 0 && "Speaking: ", names, take ? hurried && h("span.quiet", " · catching up") : saved);
   });
 
   function update(state) {
