@@ -20,7 +20,7 @@ def tracks(samples):
 
 
 def with_known_pitch(samples, rng):
-    """The sentence with a new tune, by Praat's overlap-add, which training never used; and f0 where it is voiced."""
+    """The sentence with a new tune, by Praat's overlap-add; and f0 where it is voiced."""
     frames = len(samples) // 160
     times = (np.arange(frames) + 0.5) / 100
     usual = praat_pitch(samples, frames)

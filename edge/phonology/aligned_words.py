@@ -31,7 +31,7 @@ def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
         labelled = pick_tier(grid, tiers, tier)
         phones = [(start, end, label.strip()) for start, end, label in labelled if label.strip() not in SILENCES]
         glosses: _Intervals = next((tiers[name] for name in _GLOSS_TIERS if tiers.get(name)), [])
-        for gloss, run in _runs(phones, glosses):
+        for gloss, run in word_runs(phones, glosses):
             start_s, end_s = run[0][0], run[-1][1]
             origin = f"{grid.relative_to(path) if path.is_dir() else grid.name} at {start_s:.2f} s"
             form = " ".join(label for _, _, label in run)
@@ -40,7 +40,7 @@ def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
     return words
 
 
-def _runs(phones: _Intervals, glosses: _Intervals) -> Iterator[tuple[str, _Intervals]]:
+def word_runs(phones: _Intervals, glosses: _Intervals) -> Iterator[tuple[str, _Intervals]]:
     ends = [end_s for _, end_s, _ in glosses]
     run: list[tuple[float, float, str]] = []
     current = None

@@ -9,7 +9,7 @@ import numpy as np
 from edge.analysis.language import Language
 from edge.dsp.gateway import Floats
 from edge.phonology import ipa
-from edge.phonology.aligned_words import _runs
+from edge.phonology.aligned_words import word_runs
 from edge.phonology.word import Word
 from edge.recorder.marks import Mark, Stretch, marks_by_take, painted
 from edge.recorder.project import Project
@@ -31,7 +31,7 @@ def words_in(project: Project, take: Take, tiers: Mapping[str, Sequence[Stretch]
         return
     phones = [s[:3] for s in tiers.get("phones", ()) if s.by_person or s.end_s - s.start_s >= SLIVER_S]
     glosses = next(([s[:3] for s in tiers[name]] for name in _WORD_TIERS if tiers.get(name)), [])
-    for gloss, run in _runs(phones, glosses):
+    for gloss, run in word_runs(phones, glosses):
         form, start_s = " ".join(label for _, _, label in run), run[0][0]
         yield Word(gloss or take.gloss, form, path, start_s, run[-1][1], f"{origin} at {start_s:.2f} s", spaced=True)
 

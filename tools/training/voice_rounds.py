@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from functools import cache
 
 import numpy as np
 import torch
@@ -17,11 +18,12 @@ from tools.training.export import export_voice
 from tools.training.layers import fit
 from tools.training.phone_rounds import aligned_for, speech
 from tools.training.voice_network import HEADS, VoiceExamples, VoiceNetwork
-from tools.training.voices import marked_by_phoneticians, model_labelled, synthetic
+from tools.training.voices import lowered, marked_by_phoneticians, model_labelled, synthetic
 
 STEPS, ABLATION_STEPS, TUNING_STEPS = 7000, 1000, 200
 
 
+@cache
 def _voices():
     """Real and synthetic. The creak corpus is not among them, so that each of its speakers can be left out."""
     cached, rng = CACHE / "voices.pickle", np.random.default_rng(0)
@@ -30,6 +32,12 @@ def _voices():
         real = [voice for clip in clips if (voice := model_labelled(clip))]
         cached.write_bytes(pickle.dumps((real, [synthetic(real[i], rng) for i in rng.integers(len(real), size=2000)])))
     return pickle.loads(cached.read_bytes())
+
+
+@cache
+def _lowered():
+    rng = np.random.default_rng(0)
+    return [lowered(voice, rng) for voice in _voices()[0][::12]]
 
 
 def _pretrained(heads, steps, real, made):
@@ -44,7 +52,8 @@ def _pretrained(heads, steps, real, made):
 
 def _tuned(pretrained, real, made, marked):
     model = copy.deepcopy(pretrained)
-    examples = VoiceExamples([(0.35, real, 0.3, 0.3), (0.3, made, 0.5, 0.05), (0.35, marked, 1.5, 0.15)], 1)
+    pools = [(0.3, real, 0.3, 0.3), (0.25, made, 0.5, 0.05), (0.35, marked, 1.5, 0.15), (0.1, _lowered(), 0.7, 0.03)]
+    examples = VoiceExamples(pools, 1)
     fit(model, lambda: model.losses(*examples.batch(16)), TUNING_STEPS, 0.25)
     return model
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import parselmouth
+from parselmouth.praat import call
 from scipy import ndimage, signal
 
 from edge.analysis.spectra import FRAME_SAMPLES, FRAMES_PER_S, RATE_HZ
@@ -141,6 +142,24 @@ def synthetic(voice, rng):
     known = np.where(voiced & ~creak, np.log(hz), np.nan)
     targets = np.stack([known, voiced & ~creak, creak, voice.targets[:, SONORANT]], axis=1).astype(np.float32)
     return Voice("synthetic", _filtered(source, envelopes).astype(np.float32), targets)
+
+
+def lowered(voice, rng):
+    """Real speech as a very low but regular voice, by Praat's overlap-add. It is not creak."""
+    frames, manipulation = (
+        len(voice.targets),
+        call(parselmouth.Sound(voice.samples.astype(float), RATE_HZ), "To Manipulation", 0.01, 75, 600),
+    )
+    time_s, tier = (np.arange(frames) + 0.5) / FRAMES_PER_S, call("Create PitchTier", "low", 0, frames / FRAMES_PER_S)
+    hz = (rng.uniform(54, 85) * np.exp(rng.uniform(0, 0.1) * np.sin(rng.uniform(2, 8) * time_s))).clip(51)
+    for at_s, value in zip(time_s[::5], hz[::5], strict=True):
+        call(tier, "Add point", at_s, value)
+    call([tier, manipulation], "Replace pitch tier")
+    targets, voiced = voice.targets.copy(), ndimage.binary_erosion(voice.targets[:, VOICED] == 1)
+    targets[:, LOG_PITCH] = np.where(voiced, np.log(hz), np.nan)
+    targets[:, CREAK] = np.where(voiced | (targets[:, CREAK] == 0), 0, np.nan)
+    samples = call(manipulation, "Get resynthesis (overlap-add)").values[0]
+    return Voice("lowered", np.resize(samples, len(voice.samples)).astype(np.float32), targets)
 
 
 def marked_by_phoneticians():
