@@ -40,7 +40,7 @@ def test_creak_is_found_and_has_no_pitch():
         sound = signal.lfilter([1], [1, -2 * radius * np.cos(np.pi * hz / 8000), radius**2], sound)
     found = tracks(in_a_room(0.3 * sound / np.abs(sound).max()))
     assert (found[25:55, CREAK] < 0.5).all()
-    assert (found[64:86, CREAK] > 0.5).mean() > 0.8
+    assert (found[64:78, CREAK] > 0.5).all()
     assert not found[found[:, CREAK] > 0.5, PITCH_HZ].any()
 
 
