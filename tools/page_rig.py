@@ -20,7 +20,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 from selenium.webdriver.support.wait import WebDriverWait
 
-PATIENCE_S = int(os.environ.get("PAGE_PATIENCE_S", "60"))
+PATIENCE_S = int(os.environ.get("PAGE_PATIENCE_S", "120"))
 _FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
 
 
