@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from edge.errors import PhonotomeError
 
+NICER = 3  # than the service: half its share of a busy processor
+
 
 class ReportState(NamedTuple):
     working: bool = False
@@ -45,7 +47,7 @@ class Report:
             self.state = ReportState(working=True, guesses=guesses)
             (self.folder / "report.html").unlink(missing_ok=True)
         with suppress(OSError):  # It yields the processor to a recording, and goes first if memory runs out.
-            os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICER)
             Path(f"/proc/{process.pid}/oom_score_adj").write_text("1000")
         threading.Thread(target=self._await, args=[process], name="report", daemon=True).start()
 
