@@ -95,6 +95,7 @@ def _radio(guest: Guest) -> None:
     secret = hashlib.pbkdf2_hmac("sha1", HOUSE_PASSWORD.encode(), HOUSE.encode(), 4096, 32).hex()
     guest.run(f"printf '%s\\n' {' '.join(lines)} pairwise=CCMP psk={secret} '}}' >/tmp/house")
     guest.run("ip netns exec house wpa_supplicant -B -i wlan2 -c /tmp/house")
+    guest.until("ip netns exec house iw wlan2 info | grep 'type AP'")
     guest.run("ip -n house address add 192.168.77.1/24 dev wlan2")
     guest.run("ip netns exec house dnsmasq -p 0 -x /tmp/pid -l /tmp/leases -F 192.168.77.10,192.168.77.20")
     _act(guest, "add-network", name=HOUSE, password=HOUSE_PASSWORD)

@@ -88,8 +88,7 @@ def _check_system(guest: Guest, card: Card) -> None:
     check(
         f"with no network, it is ready {ready_s:.0f} s after the kernel starts", guest.run("ls /sys/class/net") == "lo"
     )
-    failed = guest.run("systemctl --failed --plain --no-legend; journalctl -q -p warning --no-pager >/tmp/warnings")
-    guest.run("cat /tmp/warnings")
+    failed = guest.run("systemctl --failed --plain --no-legend")
     check(f"no unit has failed {failed}", not failed)
     options = guest.run("findmnt -no OPTIONS /; findmnt -no OPTIONS /boot/firmware").split()
     check("the system and the boot partition are read-only", all(own.startswith("ro,") for own in options))

@@ -36,6 +36,8 @@ class ManagedRadio:
         if not (radios := sorted(row[1:] for row in rows if row[0] == "wifi")):
             raise PhonotomeError("this machine has no Wi-Fi")
         self._interface, state, connection = radios[0]
+        if state in ("unavailable", "unmanaged"):  # as for a moment at boot
+            raise PhonotomeError(f"the radio is {state}")
         if not state.startswith("connected"):
             return None
         if connection == HOTSPOT:
@@ -48,20 +50,22 @@ class ManagedRadio:
     def join(self) -> None:
         with suppress(PhonotomeError):  # It may not be open.
             call("nmcli", "connection", "down", "id", HOTSPOT)
-        call("nmcli", "device", "wifi", "list", "ifname", self._interface, "--rescan", "yes")
-        listed = call("nmcli", "-g", "CONNECTIONS.AVAILABLE-CONNECTIONS", "device", "show", self._interface)
         failure = None
-        for key, name in re.findall(r"([0-9a-f-]{36}) \| (\S*)", listed):
-            if name.rstrip(",") != HOTSPOT:
-                try:
-                    return self._activate("uuid", key)
-                except PhonotomeError as error:
-                    failure = error
+        for key in self._in_reach() or self._in_reach():  # One scan can miss a network.
+            try:
+                return self._activate("uuid", key)
+            except PhonotomeError as error:
+                failure = error
         if failure:
             raise PhonotomeError("a known network is in reach but could not be joined: check its password") from failure
 
     def open_hotspot(self) -> None:
         self._activate("id", HOTSPOT)
+
+    def _in_reach(self) -> list[str]:
+        call("nmcli", "device", "wifi", "list", "ifname", self._interface, "--rescan", "yes")
+        listed = call("nmcli", "-g", "CONNECTIONS.AVAILABLE-CONNECTIONS", "device", "show", self._interface)
+        return [key for key, name in re.findall(r"([0-9a-f-]{36}) \| (\S*)", listed) if name != HOTSPOT]
 
     def _activate(self, *which: str) -> None:
         call("nmcli", "--wait", str(JOIN_S), "connection", "up", *which, "ifname", self._interface)
