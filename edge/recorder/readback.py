@@ -198,7 +198,7 @@ def _changes(
     tier: str, before: Mapping[_Key, Interval], after: Sequence[_Key], seen_s: tuple[float, float], *, points: bool
 ) -> list[Mark]:
     """Silence where a label went, and then the new labels. A boundary that did not move keeps its exact time."""
-    exact = {time: own[side] for key, own in before.items() for side, time in enumerate(key[:2])}
+    exact = {us: time_s for key, own in before.items() for us, time_s in zip(key[:2], own[:2], strict=True)}
     spans, covered = {key[:2] for key in before}, {key[:2] for key in after}
     added = [key for key in after if key not in before]
     if tier == "clusters":  # The machine's numbers for its clusters are never a person's work.

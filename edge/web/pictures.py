@@ -52,7 +52,7 @@ def picture(path: Path, start_s: float, end_s: float, columns: int, channel: int
 
 def shades(power: Floats, range_db: float) -> bytes:
     """A byte each: 255 for a power of 1, and 0 for one that is `range_db` lower."""
-    return (255 * (1 + np.log10(power + 1e-12) * (10 / range_db)).clip(0, 1)).astype(np.uint8).tobytes()
+    return np.asarray(255 * (1 + np.log10(power + 1e-12) * (10 / range_db)).clip(0, 1), np.uint8).tobytes()
 
 
 def clip(path: Path, start_s: float, end_s: float, channel: int | None) -> io.BytesIO:

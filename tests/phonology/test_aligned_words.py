@@ -29,5 +29,6 @@ def test_words_follow_the_word_tier_and_find_their_sound(tmp_path):
 def test_without_a_word_tier_pauses_part_words(tmp_path):
     save(tmp_path / "a.TextGrid", mine=PHONES)
     assert [word.form for word in read_wordlist(tmp_path, tier="mine")] == ["ts ai k", "a"]
-    with pytest.raises(PhonotomeError, match=r"found mine\); use --tier"):
-        read_wordlist(tmp_path)
+    assert read_wordlist(tmp_path) == read_wordlist(tmp_path, tier="mine")
+    with pytest.raises(PhonotomeError, match="no tier is named yours; it has mine"):
+        read_wordlist(tmp_path, tier="yours")
