@@ -106,6 +106,21 @@ def paper(scratch):
         )
 
 
+def warping(scratch):
+    """Vocal tract normalisation as in the paper: for each language, the warp that the network is surest under."""
+    gold, best = left_out(scratch), scratch / "best"
+    for language in sorted(gold.iterdir()):
+        runs = []
+        for warp in (0.88, 0.94, 1, 1.06, 1.12):
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            for path in language.glob("*.flac"):
+                soundfile.write(folder / f"{path.stem}.wav", read_audio(path), round(RATE_HZ * warp), "FLOAT")
+            files = edge.segment(folder, folder, tiers="phones").files
+            runs.append((np.mean([np.log(s.phone_confidence) for file in files for s in file.segments]), folder))
+        shutil.copytree(max(runs)[1], best / language.name)
+    print("warped", score("phones", gold, best))
+
+
 def models(scratch):
     for name, method in product(("twi", "irish"), ("default", "paper")):
         result = edge.segment(CORPORA / name, scratch / name, method=method, tiers="clusters")
@@ -118,7 +133,7 @@ def models(scratch):
         )
 
 
-PARTS = {part.__name__: part for part in (segments, noise, language, alignment, models, paper)}
+PARTS = {part.__name__: part for part in (segments, noise, language, alignment, warping, models, paper)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

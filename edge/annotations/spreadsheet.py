@@ -69,7 +69,7 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
     """
     # Without the byte order mark, Excel garbles IPA.
     with replacing(path) as file:
-        text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+        text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
         for row in chain([header], rows):
             writer.writerow([_guarded(cell) if isinstance(cell, str) else cell for cell in row])
