@@ -11,7 +11,7 @@ from tools.training.field import Field
 
 FRAMES = 200
 UNKNOWN = -100
-NOISE_SHARE = 0.04
+NOISE_SHARE = 0.05
 BOUNDARY_SPREAD = 1.3  # frames
 RAREST = 4
 
@@ -118,7 +118,7 @@ class Examples:
         clip = self.pools[gold][rng.integers(len(self.pools[gold]))]
         # Speed changes the vocal tract's length and the pitch with it. Tempo changes neither.
         speed = np.exp(rng.uniform(-0.17, 0.2))
-        pace = np.exp(rng.uniform(-0.2, 0.5) if gold else rng.uniform(-0.45, 0.2))
+        pace = np.exp(rng.uniform(-0.2, 0.5) if gold else rng.uniform(-0.4, 0.3))
         samples, phones = self._speech(clip, FRAMES / FRAMES_PER_S * pace + 0.02)
         samples = soxr.resample(samples, RATE_HZ * speed, RATE_HZ, "LQ")
         features = self.field.features(self.field.sound(samples), FRAMES, pace / speed)

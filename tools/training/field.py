@@ -41,13 +41,13 @@ class Field:
         size = fft.next_fast_len(len(samples) + length, real=True)
         return fft.irfft(fft.rfft(samples, size) * fft.rfft(response, size), size)[: len(samples)]
 
-    def sound(self, samples, noisy=0.55):
+    def sound(self, samples, noisy=0.6):
         """`samples` is at a level of about 1 while someone speaks."""
         rng = self.rng
         if rng.random() < 0.15:
             samples = self._echoed(samples)
         if rng.random() < noisy:
-            samples = samples + np.float32(10 ** (-rng.uniform(5, 40) / 20)) * self.noise(len(samples))
+            samples = samples + np.float32(10 ** (-rng.triangular(3, 10, 42) / 20)) * self.noise(len(samples))
         if rng.random() < 0.05:
             limit = np.float32(rng.uniform(1.5, 4))
             samples = samples.clip(-limit, limit)

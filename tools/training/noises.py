@@ -53,6 +53,14 @@ def knocks(rng, count):
     return room(rng, count) * signal.lfilter([1], [1, -np.exp(-1 / rng.uniform(20, 800))], hits)
 
 
+def flutter(rng, count):
+    """Noise whose level wavers, as of a fan, leaves or water."""
+    beat = np.sin(2 * np.pi * np.cumsum(rng.uniform(3, 70) * np.exp(0.1 * _drift(rng, count, 3))) / RATE_HZ)
+    return room(rng, count) * np.exp(
+        rng.uniform(0, 1.5) * beat + rng.uniform(0, 0.6) * _drift(rng, count, rng.uniform(20, 300))
+    )
+
+
 def engine(rng, count):
     turns = np.cumsum(rng.uniform(15, 45) * (1 + 0.03 * _drift(rng, count, 1))) / RATE_HZ
     firing = np.diff(np.floor(turns), prepend=0) * rng.lognormal(0, 0.2, count)
@@ -70,5 +78,5 @@ def unit_level(sound):
     return (sound / (sound.std() + 1e-12)).astype(np.float32)
 
 
-TRAINED = (room, room, room, room, wind, wind, insects, hum, birds, knocks)
+TRAINED = (room, room, room, room, wind, wind, flutter, flutter, flutter, insects, hum, birds, knocks)
 UNHEARD = (engine, rain)

@@ -32,6 +32,7 @@ ROUNDS = (
     Round(2800, 0.27, "aligned"),
     Round(1500, 0.27, "relabelled"),
     Round(2800, 0.2, "relabelled", tuning_languages=True, cycles=3),
+    Round(2300, 0.2, "relabelled", tuning_languages=True, cycles=2),
 )
 
 
