@@ -18,7 +18,7 @@ if __name__ == "__main__":
         "what", nargs="?", default="all", choices=["all", "phones", "voice", "creak-folds", "creak-heads"]
     )
     parser.add_argument(
-        "--rounds", type=int, default=len(ROUNDS), help="stop early; only the last has the tuning languages"
+        "--rounds", type=int, default=len(ROUNDS), help="stop early; only the last two have the tuning languages"
     )
     parser.add_argument("--no-relabel", action="store_true", help="leave out the second level of alignment")
     args = parser.parse_args()

@@ -21,7 +21,7 @@ RUSSIAN = Path("/usr/share/festival/voices/russian/msu_ru_nsh_clunits")
 RATE_HZ = 16000
 
 # VoxAngeles languages, none of which is in another corpus. Settings are tuned on TUNING, which joins the
-# training only in its last round. TEST is never trained or tuned on.
+# training only in its last rounds. TEST is never trained or tuned on.
 TUNING = ("ace", "bfq", "col", "hil", "lar", "lkt", "tsw")
 TEST = ("aeb", "bwr", "efi", "gwx", "kri", "njm")
 
