@@ -92,10 +92,6 @@ class Labeller:
                 pitch += [((frame + 0.5) / FRAMES_PER_S, value) for frame, value in enumerate(hz, first)]
         return Labelled(tiers, segments, pitch)
 
-    def provisional(self) -> list[Segment]:
-        """The segments that wait for their run to end, with the best guess so far."""
-        return list(map(_guessed, self._undecoded, self._decoder.provisional())) if self._decoder else []
-
     def _phones(self, segments: list[Segment], *, last: bool) -> Iterator[Interval]:
         """Neighbours that are the same phone are one interval."""
         for segment in segments:

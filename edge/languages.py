@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,7 @@ def load_language(name: str | None) -> Language:
     return language
 
 
+@cache
 def _known() -> dict[str, dict[str, str]]:
     return dict(json.loads((FOLDER / "languages.json").read_text(encoding="utf-8"))["languages"])
 

@@ -57,16 +57,12 @@ class PhoneDecoder:
             self._traits.append(row)
         return guesses + self._close() if last else guesses
 
-    def provisional(self) -> list[Guess]:
-        """Guesses so far for the segments that `push` holds back."""
-        return self._guesses(self._posteriors(ended=False)) if self._run else []
-
     def _close(self) -> list[Guess]:
-        guesses = self._guesses(self._posteriors(ended=True)) if self._run else []
+        guesses = self._guesses(self._posteriors()) if self._run else []
         self._run, self._traits = [], []
         return guesses
 
-    def _posteriors(self, *, ended: bool) -> Floats:
+    def _posteriors(self) -> Floats:
         known, (start_s, end_s, sureness) = self._known, np.array(self._run, np.float64).T
         length = (LENGTH_SLOPE * np.log((end_s - start_s) / LENGTH_PIVOT_S)).astype(np.float32)
         heard = softmax(np.array(self._traits) @ known.descriptions.T + length[:, None] * self._spelling.long) + 1e-20
@@ -78,8 +74,7 @@ class PhoneDecoder:
                 expected = forward[i - 1] @ known.following + going_on[i] * forward[i - 1]
             found = expected * row
             forward[i] = found / found.sum()
-        if ended:
-            backward[-1] = known.last
+        backward[-1] = known.last
         for i in range(len(heard) - 1, 0, -1):
             later = backward[i] * heard[i]
             later /= later.sum()

@@ -73,9 +73,7 @@ def evaluate(
 
 
 def _spoken(intervals: list[Interval]) -> list[Interval]:
-    return [
-        Interval(start_s, end_s, label.strip()) for start_s, end_s, label in intervals if label.strip() not in SILENCES
-    ]
+    return [interval for interval in intervals if interval.label not in SILENCES]
 
 
 def _boundaries(intervals: list[Interval], duration_s: float) -> list[float]:

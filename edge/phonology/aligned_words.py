@@ -29,7 +29,7 @@ def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
     for grid in grids:
         tiers = {name.casefold(): intervals for name, intervals in read_textgrid(grid).items()}
         labelled = pick_tier(grid, tiers, tier)
-        phones = [(start, end, label.strip()) for start, end, label in labelled if label.strip() not in SILENCES]
+        phones = [interval for interval in labelled if interval.label not in SILENCES]
         glosses: _Intervals = next((tiers[name] for name in _GLOSS_TIERS if tiers.get(name)), [])
         for gloss, run in word_runs(phones, glosses):
             start_s, end_s = run[0][0], run[-1][1]
