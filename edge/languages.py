@@ -12,7 +12,7 @@ from edge.analysis.language import Language
 from edge.analysis.listener import traits_of_intervals
 from edge.analysis.network import FOLDER
 from edge.analysis.spectra import RATE_HZ
-from edge.annotations.spreadsheet import read_table
+from edge.annotations.spreadsheet_reading import read_table
 from edge.annotations.textgrid import Interval, pick_tier, read_textgrid
 from edge.audio.files import SUFFIXES
 from edge.errors import PhonotomeError

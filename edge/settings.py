@@ -20,6 +20,8 @@ Section = TypeVar("Section")
 
 @dataclass(frozen=True)
 class AnalysisSettings:
+    """For `segment`, and for the takes of a project."""
+
     method: Literal["default", "paper"] = "default"
     tiers: tuple[TierName, ...] | None = None  # None is all that the method and the exactness offer
     exactness: int = 2
@@ -35,6 +37,8 @@ class AnalysisSettings:
 
 @dataclass(frozen=True)
 class RecordSettings:
+    """What to ask of the sound card, and when to start a new take."""
+
     device: str | None = None  # None is the first card that can capture, on USB if there is one
     rate_hz: int = 48000
     channels: int = 1
@@ -69,6 +73,8 @@ class SyncSettings:
 
 @dataclass(frozen=True)
 class ServeSettings:
+    """Who can reach the page."""
+
     password: str | None = field(default=None, repr=False)
     host: str | None = None  # None is loopback, or every address if there is a password
     port: int = 8080
@@ -80,6 +86,8 @@ class ServeSettings:
 
 @dataclass(frozen=True)
 class Settings:
+    """A field for each section."""
+
     analysis: AnalysisSettings = field(default_factory=AnalysisSettings)
     paper: PaperSettings = field(default_factory=PaperSettings)
     record: RecordSettings = field(default_factory=RecordSettings)

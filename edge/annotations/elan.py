@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from edge.annotations.textgrid import LARGEST_BYTES, LONGEST_S, Interval
+from edge.annotations.textgrid import Interval
+from edge.annotations.textgrid_reading import LARGEST_BYTES, LONGEST_S
 from edge.errors import PhonotomeError
 
 DEEPEST_TIER = 100

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from edge.annotations.textgrid import SILENCES, pick_tier, read_textgrid
+from edge.annotations.textgrid_reading import SILENCES, pick_tier, read_textgrid
 from edge.audio.files import SUFFIXES
 from edge.errors import PhonotomeError
 from edge.phonology.word import Word

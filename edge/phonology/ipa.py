@@ -70,12 +70,13 @@ _LOOKALIKES = str.maketrans(
     }
 )
 _HINTS = {"?": "ʔ", "~": "a combining tilde", "\u030c": "ʃ, ʒ, t͡ʃ or d͡ʒ", "!": "ǃ or ꜜ"}
-_REMARK = re.compile(r"(?<=\s)[(（](?:[^()（）\s][\u0300-\u036fːʰʷʲ]*+[^()（）]+)[)）](?=\s*(?:[,;，；~]|$))")
-_TIED_RUN = re.compile(rf"[^\W\u02b0-\u02ff](?:[\u02b0-\u0360]{{0,6}}{TIE}\w)+")
-_SPACE_BEFORE_MARK = re.compile(r" (?=[\u0300-\u036f])")
-_MARK_AFTER_COMMA = re.compile(r"([,;])([\u0300-\u036f]+)")
-_BETWEEN_VARIANTS = re.compile(r"[,;，；\n]|\s~\s|(?<=\])\s*(?=\[)|(?<=\S/)\s+(?=/)|(?<=[^\s/])\s*/\s*(?=[^\s/,;~\[])")
-_PHONEMIC_THEN_PHONETIC = re.compile(r"^\s*/[^/]+/\s*(?=\[)")
+# Patterns are compiled on first use: `segment` loads this module and needs none of them.
+_REMARK = r"(?<=\s)[(（](?:[^()（）\s][\u0300-\u036fːʰʷʲ]*+[^()（）]+)[)）](?=\s*(?:[,;，；~]|$))"
+_TIED_RUN = rf"[^\W\u02b0-\u02ff](?:[\u02b0-\u0360]{{0,6}}{TIE}\w)+"
+_SPACE_BEFORE_MARK = r" (?=[\u0300-\u036f])"
+_MARK_AFTER_COMMA = r"([,;])([\u0300-\u036f]+)"
+_BETWEEN_VARIANTS = r"[,;，；\n]|\s~\s|(?<=\])\s*(?=\[)|(?<=\S/)\s+(?=/)|(?<=[^\s/])\s*/\s*(?=[^\s/,;~\[])"
+_PHONEMIC_THEN_PHONETIC = r"^\s*/[^/]+/\s*(?=\[)"
 
 
 class UnknownSymbolError(PhonotomeError):
@@ -92,8 +93,8 @@ class Segment(NamedTuple):
 
 def variants(cell: str) -> list[str]:
     """The forms in a cell that may list several (`a, b`, `a ~ b`), without remarks in round brackets."""
-    cell = _REMARK.sub("", _MARK_AFTER_COMMA.sub(r"\2\1", _PHONEMIC_THEN_PHONETIC.sub("", cell)))
-    return [form for piece in _BETWEEN_VARIANTS.split(cell) if (form := piece.strip())]
+    cell = re.sub(_REMARK, "", re.sub(_MARK_AFTER_COMMA, r"\2\1", re.sub(_PHONEMIC_THEN_PHONETIC, "", cell)))
+    return [form for piece in re.split(_BETWEEN_VARIANTS, cell) if (form := piece.strip())]
 
 
 def parse_form(form: str, *, spaced: bool | None = None, units: Units = USUAL_UNITS) -> list[list[Segment]]:
@@ -170,7 +171,7 @@ def tied(sequence: Iterable[str]) -> str:
 
 def tied_sequences(form: str) -> list[tuple[str, ...]]:
     """The letters of each sequence that the form ties together."""
-    runs = _TIED_RUN.findall(text) if TIE in (text := _normalised(form)) else []
+    runs = re.findall(_TIED_RUN, text) if TIE in (text := _normalised(form)) else []
     found = [tuple(symbol for symbol in run if symbol in CONSONANTS or symbol in VOWELS) for run in runs]
     return [letters for letters in found if 1 < len(letters) < 5]
 
@@ -180,7 +181,7 @@ def _decomposed(text: str) -> str:
 
 
 def _normalised(form: str) -> str:
-    return _SPACE_BEFORE_MARK.sub("", _decomposed(form).translate(_LOOKALIKES))
+    return re.sub(_SPACE_BEFORE_MARK, "", _decomposed(form).translate(_LOOKALIKES))
 
 
 def _looks_spaced(text: str) -> bool | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from edge.annotations.spreadsheet import LARGEST_FILE_BYTES, read_table
+from edge.annotations.spreadsheet_reading import LARGEST_FILE_BYTES, read_table
 from edge.errors import PhonotomeError
 from edge.phonology.word import Word
 
