@@ -29,7 +29,8 @@ INLINE vec smaller(vec a, vec b) { return (vec)MIN(a, b); }
 #include "bank.h"
 #include "desa.h"
 #include "join.h"
+#include "level.h"
 #include "network.h"
 #include "periodicity.h"
 
-const pt_kernels PATH = {NAME, band_energies, band_estimates, convolve, join, slide, periodicity};
+const pt_kernels PATH = {NAME, band_energies, band_estimates, levels, convolve, join, slide, periodicity};

@@ -1,6 +1,11 @@
 /* A dilated convolution, as tiles of TILE_FRAMES frames by two vectors of channels. Part of lanes.h.
  * DOT adds to each lane the products of a pair of 16-bit weights and a pair of inputs. */
 
+#ifndef DOT_SUM /* As any other vector type, GCC would copy each sum in and out of its register at every step. */
+#define DOT_SUM mask
+#define DOT_TOTAL(sum) sum
+#endif
+
 typedef int16_t shorts __attribute__((vector_size(2 * WIDTH)));
 
 INLINE mask load_bits(const void *from) {
@@ -67,7 +72,8 @@ INLINE void column(const pt_layer *layer, const int16_t *in, const int16_t *skip
 #undef TILES
 }
 
-KERNEL void convolve(const pt_layer *layer, const int16_t *in, const int16_t *skip, int frames, int16_t *out) {
+KERNEL void convolve(const pt_layer *layer, const int16_t *in, int frames, int16_t *out) {
+    const int16_t *skip = layer->skip >= 0 && frames ? in + layer->skip * layer->inputs : NULL;
     int channel = 0;
     for (; channel + 2 * WIDTH <= layer->outputs; channel += 2 * WIDTH) column(layer, in, skip, frames, out, channel, 2);
     if (channel < layer->outputs) column(layer, in, skip, frames, out, channel, 1);

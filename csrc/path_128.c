@@ -18,9 +18,7 @@
 #include <immintrin.h>
 #define NAME "sse"
 #define TILE_FRAMES 4
-#define DOT_SUM __m128i
-#define DOT(sum, a, b) _mm_add_epi32(sum, _mm_madd_epi16((__m128i)a, (__m128i)b))
-#define DOT_TOTAL(sum) sum
+#define DOT(sum, a, b) (sum + (mask)_mm_madd_epi16((__m128i)a, (__m128i)b))
 #define SQRT _mm_sqrt_ps
 #define MAX _mm_max_ps
 #define MIN _mm_min_ps

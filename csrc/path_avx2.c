@@ -7,9 +7,7 @@
 #define NAME "avx2"
 #define TARGET __attribute__((target("avx2,fma")))
 #define TILE_FRAMES 5
-#define DOT_SUM __m256i
-#define DOT(sum, a, b) _mm256_add_epi32(sum, _mm256_madd_epi16((__m256i)a, (__m256i)b))
-#define DOT_TOTAL(sum) sum
+#define DOT(sum, a, b) (sum + (mask)_mm256_madd_epi16((__m256i)a, (__m256i)b))
 #define SQRT _mm256_sqrt_ps
 #define MAX _mm256_max_ps
 #define MIN _mm256_min_ps

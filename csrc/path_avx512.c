@@ -7,9 +7,7 @@
 #define NAME "avx512"
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,avx512vnni,fma")))
 #define TILE_FRAMES 8
-#define DOT_SUM __m512i
-#define DOT(sum, a, b) _mm512_dpwssd_epi32(sum, (__m512i)a, (__m512i)b)
-#define DOT_TOTAL(sum) sum
+#define DOT(sum, a, b) (mask) _mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b)
 #define SQRT _mm512_sqrt_ps
 #define MAX _mm512_max_ps
 #define MIN _mm512_min_ps

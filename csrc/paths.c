@@ -55,8 +55,12 @@ void pt_band_estimates(const pt_bank *bank, const float *centre, pt_desa desa, i
     RUN(band_estimates(bank, centre, desa, weighted, samples, frames, out));
 }
 
-void pt_convolve(const pt_layer *layer, const int16_t *in, const int16_t *skip, int frames, int16_t *out) {
-    RUN(convolve(layer, in, skip, frames, out));
+void pt_levels(pt_level *level, const float *power, int stride, int rows, float *features, float *peaks) {
+    RUN(levels(level, power, stride, rows, features, peaks));
+}
+
+void pt_convolve(const pt_layer *layer, const int16_t *in, int frames, int16_t *out) {
+    RUN(convolve(layer, in, frames, out));
 }
 
 void pt_join(pt_formant_clusters *clusters, const pt_moments *segments, int count, pt_joining how, int32_t *found) {
@@ -67,6 +71,6 @@ void pt_slide(const float *signal, const float *kernel, int taps, int count, flo
     RUN(slide(signal, kernel, taps, count, out));
 }
 
-void pt_periodicity(const float *signal, int hop, int window, int lags, int frames, float *out) {
-    RUN(periodicity(signal, hop, window, lags, frames, out));
+void pt_periodicity(const float *signal, int part, int hop, int window, int lags, int frames, float *out) {
+    RUN(periodicity(signal, part, hop, window, lags, frames, out));
 }

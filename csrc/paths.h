@@ -6,6 +6,7 @@ typedef struct {
     const char *name;
     __typeof__(pt_band_energies) *band_energies;
     __typeof__(pt_band_estimates) *band_estimates;
+    __typeof__(pt_levels) *levels;
     __typeof__(pt_convolve) *convolve;
     __typeof__(pt_join) *join;
     __typeof__(pt_slide) *slide;

@@ -9,21 +9,33 @@ INLINE void slide_vectors(const float *signal, const float *kernel, int taps, fl
 KERNEL void slide(const float *signal, const float *kernel, int taps, int count, float *out) {
     int n = 0;
     for (; n + 5 * WIDTH <= count; n += 5 * WIDTH) slide_vectors(signal + n, kernel, taps, out + n, 5);
+    for (; n + 3 * WIDTH <= count; n += 3 * WIDTH) slide_vectors(signal + n, kernel, taps, out + n, 3);
     for (; n < count; n += WIDTH) slide_vectors(signal + n, kernel, taps, out + n, 1);
 }
 
-KERNEL void periodicity(const float *signal, int hop, int window, int lags, int frames, float *out) {
-    float energies[PT_MAX_LAGS];
-    for (ptrdiff_t frame = 0; frame < frames; frame++, signal += hop, out += lags) {
-        slide(signal, signal + lags, window, lags, out);
-        double energy = 0;
-        for (int k = 0; k < window; k++) energy += (double)signal[k] * signal[k];
-        for (int n = 0; n < lags; n++) {
-            energies[n] = (float)energy;
-            energy += (double)signal[n + window] * signal[n + window] - (double)signal[n] * signal[n];
+/* Windows overlap, so each is summed from parts that are computed once. */
+KERNEL void periodicity(const float *signal, int part, int hop, int window, int lags, int frames, float *out) {
+    float products[PT_MAX_PARTS][PT_MAX_LAGS], energies[PT_MAX_PARTS][PT_MAX_LAGS + 1], squares[2 * PT_MAX_LAGS];
+    const int parts = window / part, fresh = (part + PT_LANES - 1) / PT_LANES * PT_LANES;
+    float ones[PT_MAX_LAGS];
+    for (int k = 0; k < part; k++) ones[k] = 1;
+    for (ptrdiff_t frame = 0, done = 0; frame < frames; frame++, out += lags) {
+        const ptrdiff_t first = frame * (hop / part);
+        for (; done < first + parts; done++, signal += part) {
+            float *energy = energies[done % PT_MAX_PARTS];
+            slide(signal, signal + lags, part, lags, products[done % PT_MAX_PARTS]);
+            for (int n = 0; n < lags + part; n++) squares[n] = signal[n] * signal[n];
+            if (done) memcpy(energy, energies[(done - 1) % PT_MAX_PARTS] + part, (size_t)(lags + 1 - part) * sizeof *energy);
+            else slide(squares, ones, part, lags, energy);
+            slide(squares + lags + 1 - fresh, ones, part, fresh, energy + lags + 1 - fresh);
         }
+        float own = 0;
+        for (int i = 0; i < parts; i++) own += energies[(first + i) % PT_MAX_PARTS][lags];
         for (int n = 0; n < lags; n += WIDTH) {
-            vec ratio = 2.0f * load(out + n) / larger(load(energies + n) + (float)energy, splat(1e-16f));
+            vec product = {0}, energy = splat(own);
+            for (ptrdiff_t i = first; i < first + parts; i++)
+                product += load(products[i % PT_MAX_PARTS] + n), energy += load(energies[i % PT_MAX_PARTS] + n);
+            const vec ratio = 2.0f * product / larger(energy, splat(1e-16f));
             store(out + n, larger(smaller(ratio, splat(1.0f)), splat(-1.0f)));
         }
     }

@@ -46,16 +46,42 @@ typedef enum { PT_CESA, PT_DESA1, PT_DESA1A, PT_DESA2 } pt_desa;
 void pt_band_estimates(const pt_bank *bank, const float *centre, pt_desa desa, int weighted, const float *samples,
                        int frames, float *out);
 
+/* ---- Levels ---- */
+
+typedef struct {
+    int bands; /* padded */
+    double peak, decay, least_peak;
+    float depth; /* Nothing counts under this share of the peak. */
+} pt_level;
+
+/* Follows the peak of each row's total power. A row of `features` ([rows][bands + 1]) is the logarithm of each
+ * band's power against that peak, and then the peak's rise, all scaled to about +-1. `power` is [rows][stride]. */
+void pt_levels(pt_level *level, const float *power, int stride, int rows, float *features, float *peaks);
+
+#define PT_SETTLING 4 /* frames over which the floor is smoothed, and in which the filters ring up */
+
+/* In nepers of power. `recent` and `floor` start at infinity, and `peak` at minus infinity. */
+typedef struct {
+    int bands;
+    double margin, range, floor_rise, peak_fall, loud, peaked;
+    double recent[PT_SETTLING], floor, peak;
+} pt_gatekeeper;
+
+/* Whether each frame of `power` ([frames][stride]) is speech. */
+void pt_gate(pt_gatekeeper *gate, const float *power, int stride, int frames, uint8_t *open);
+
 /* ---- Periodicity ---- */
 
 /* out[n] = sum over k < taps of signal[n + k] * kernel[k], for n < count, which is padded. */
 void pt_slide(const float *signal, const float *kernel, int taps, int count, float *out);
 
 #define PT_MAX_LAGS 256
+#define PT_MAX_PARTS 8
 
 /* For each frame, the normalised correlation of `window` samples with those 1 to `lags` (padded) earlier,
- * the longest lag first. The first frame's window starts at signal[lags]. `out` is [frames][lags]. */
-void pt_periodicity(const float *signal, int hop, int window, int lags, int frames, float *out);
+ * the longest lag first. The first frame's window starts at signal[lags]. `out` is [frames][lags].
+ * `part` divides both `hop` and `window`, at most PT_MAX_PARTS times, and is no more than `lags`. */
+void pt_periodicity(const float *signal, int part, int hop, int window, int lags, int frames, float *out);
 
 /* ---- The paper's pyknogram and segmenter ---- */
 
@@ -150,16 +176,21 @@ int pt_learn(pt_vector_clusters *clusters, const double *rows, int count, int32_
 
 /* Activations are 16-bit and weights 8-bit, so every vector path gives the same bits.
  * out[t] = scale * (bias + sum over taps k of in[t * stride + k * dilation] @ weights[k]),
- * rectified if asked, plus skip[t] if given. */
+ * rectified if asked, plus in[t + skip] unless `skip` is -1. */
 typedef struct {
     int inputs, outputs; /* inputs are even, outputs are padded */
-    int taps, dilation, stride, rectify;
+    int taps, dilation, stride, rectify, skip;
     const int16_t *weights; /* [outputs / PT_LANES][taps][inputs / 2][PT_LANES][2] */
     const int32_t *bias;
     const float *scale;
 } pt_layer;
 
-void pt_convolve(const pt_layer *layer, const int16_t *in, const int16_t *skip, int frames, int16_t *out);
+void pt_convolve(const pt_layer *layer, const int16_t *in, int frames, int16_t *out);
+
+/* Runs new frames through layers, and returns how many come out. They go in at `one`, and come out there after an
+ * even number of layers, or else at `other`. Both have room for any layer's frames, and before them for its span of
+ * (taps - 1) * dilation frames. `kept` has a span for each layer, of which `held` frames are in use. */
+int pt_flow(const pt_layer *layers, int count, int32_t *held, int16_t *kept, int frames, int16_t *one, int16_t *other);
 
 /* ---- From frames to segments ---- */
 

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from edge.analysis.detector import Detection, unit_rows
-from edge.analysis.gate import Gate
 from edge.analysis.spectra import BANDS, BANK, FRAMES_PER_S, Spectra
 from edge.dsp.gateway import Floats
 from edge.dsp.layers import Layer, Shape, quantise, to_fixed, to_float
+from edge.dsp.levels import Gate
 
 SIDE = 4  # frames that are averaged on either side
 DIMENSIONS = 16
@@ -40,8 +40,7 @@ class SpectralChange:
         power = spectra.power
         self._speech = np.concatenate([self._speech, self._gate.push(power)])
         # Power to the 0.1, and the same of the peak level, which is divided out only once both sides are known.
-        new = np.exp(np.float32(0.1) * np.log(power + np.float32(1e-14)))
-        peak = np.exp(0.1 * spectra.log_peak[1::2]).astype(np.float32)
+        new, peak = (power + np.float32(1e-14)) ** np.float32(0.1), spectra.peak ** np.float32(0.1)
         started = len(self._loudness) > 0
         parts = [self._loudness if started else new[:1].repeat(SIDE, axis=0), new]
         loudness, peak = np.concatenate(parts), np.concatenate([self._peak, peak])

@@ -4,7 +4,6 @@ import numpy as np
 
 from edge.analysis.detector import Detector
 from edge.analysis.findings import SEGMENT, Findings, Lap, no_lap
-from edge.analysis.gate import Gate
 from edge.analysis.labels import demodulate, label_formants
 from edge.analysis.measures import Measurer
 from edge.analysis.spectra import BANDS, BANK, FRAMES_PER_S, RATE_HZ, FrontEnd, Spectra
@@ -12,6 +11,7 @@ from edge.analysis.tracks import Tracker
 from edge.analysis.trunk import SecondStage, Trunk
 from edge.dsp.cuts import Cutter, Pool
 from edge.dsp.gateway import Floats
+from edge.dsp.levels import Gate
 from edge.dsp.pyknogram import FORMANTS
 
 ENERGIES = 2 * 3 * BANDS

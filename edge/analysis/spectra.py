@@ -6,7 +6,8 @@ import numpy as np
 
 from edge.dsp.bank import POWER, EnergyBank
 from edge.dsp.design import design_bank
-from edge.dsp.gateway import Doubles, Floats
+from edge.dsp.gateway import Floats
+from edge.dsp.levels import QUIETEST_PEAK, Level
 
 RATE_HZ = 16000
 FRAME_SAMPLES = 160
@@ -15,38 +16,16 @@ BANDS = 48
 FEATURES = 2 * (BANDS + 1)
 
 BANK = design_bank("erb", BANDS, 4, RATE_HZ)
-PEAK_FALL = 4 * np.log(10) / 10 / (2 * FRAMES_PER_S)  # 4 dB a second, in nepers of power a half frame
-QUIETEST_PEAK = 1e-11  # below the least step of 16-bit sound, so that digital silence has a level
-DEPTH = 1e-8  # 80 dB under the peak, nothing counts
 
 
 class PeakLevel:
-    """Takes half frames of band power against a peak that falls slowly."""
-
     def __init__(self, peak: float = QUIETEST_PEAK) -> None:
-        # The peak is kept with its fall added back, which makes it a running maximum.
-        self._raised = np.log(peak)
-        self._halves = 0
+        self._level = Level(BANDS, 0.5 / FRAMES_PER_S, peak)
 
-    def push(self, power: Floats) -> tuple[Floats, Doubles]:
-        """For each frame, both halves' log band powers and the rise of the peak, scaled to about ±1; and the
-        peak's logarithm for each half."""
-        halves = len(power)
-        fall = PEAK_FALL * np.arange(self._halves, self._halves + halves)
-        raised = np.empty(halves + 1)
-        raised[0] = self._raised
-        raised[1:] = np.log(power.sum(axis=1) + np.float32(QUIETEST_PEAK)) + fall
-        np.maximum.accumulate(raised, out=raised)
-        self._raised, self._halves = raised[-1], self._halves + halves
-        log_peak = raised[1:] - fall
-        bands = power * np.exp(-log_peak).astype(np.float32)[:, None]
-        bands += np.float32(DEPTH)
-        np.log(bands, out=bands)
-        bands *= np.float32(0.25)
-        features = np.empty((halves, BANDS + 1), np.float32)
-        np.add(bands, np.float32(2.25), out=features[:, :BANDS])
-        features[:, BANDS] = np.minimum(raised[1:] - raised[:-1], 3)
-        return features.reshape(-1, FEATURES), log_peak
+    def push(self, power: Floats) -> tuple[Floats, Floats]:
+        """From half frames of band power, each frame's features, and the peak at its end."""
+        features, peaks = self._level.push(np.asarray(power, np.float32))
+        return features.reshape(-1, FEATURES), peaks[1::2]
 
 
 class Spectra(NamedTuple):
@@ -54,7 +33,7 @@ class Spectra(NamedTuple):
     """Those of these frames."""
     features: Floats
     """A row for each frame."""
-    log_peak: Doubles
+    peak: Floats
     energies: Floats
     """From `EnergyBank`, for each half frame."""
 

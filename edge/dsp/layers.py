@@ -1,5 +1,8 @@
 """Convolution layers in fixed point, on streams of frames."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +15,8 @@ ONE = 256  # 1.0 as an activation, which therefore lies within ±128
 
 def to_fixed(values: Floats) -> Shorts:
     """`values` must lie within ±128."""
-    return np.asarray(np.rint(values * np.float32(ONE)), np.int16)
+    scaled = values * np.float32(ONE)
+    return np.asarray(np.rint(scaled, out=scaled), np.int16)
 
 
 def to_float(values: Shorts) -> Floats:
@@ -40,15 +44,17 @@ class Layer:
     def __init__(self, weights: NDArray[np.int8], scale: Floats, bias: Floats, shape: Shape) -> None:
         self.outputs, taps, self.inputs = weights.shape
         self.shape, self.span, self._lanes = shape, (taps - 1) * shape.dilation, padded(self.outputs)
-        if self.inputs % 2 or (shape.skip and (self.inputs != self._lanes or shape.stride > 1)):
+        skips = self.inputs == self._lanes and shape.stride == 1 and 0 <= shape.ahead <= self.span
+        if self.inputs % 2 or (shape.skip and not skips):
             raise ValueError("the kernel cannot run a layer of this shape")
-        wide = np.zeros((self._lanes, taps, self.inputs), np.int16)
         scales, offsets = np.zeros(self._lanes, np.float32), np.zeros(self._lanes, np.int32)
-        wide[: self.outputs], scales[: self.outputs] = weights, scale
+        scales[: self.outputs] = scale
         # The kernel truncates, so half a step makes it round what is positive.
         offsets[: self.outputs] = np.rint((bias * ONE + 0.5 * shape.rectify) / scale)
-        # A pair of 16-bit weights moves as one 32-bit word.
-        pairs = wide.view(np.int32).reshape(-1, lib.PT_LANES, taps * self.inputs // 2).transpose(0, 2, 1)
+        if self._lanes > self.outputs:
+            weights = np.concatenate([weights, np.zeros((self._lanes - self.outputs, taps, self.inputs), np.int8)])
+        # A pair of weights moves as one word.
+        pairs = np.ascontiguousarray(weights).view(np.int16).reshape(-1, lib.PT_LANES, taps * self.inputs // 2)
         self._layer = Struct(
             "pt_layer",
             inputs=self.inputs,
@@ -57,7 +63,8 @@ class Layer:
             dilation=shape.dilation,
             stride=shape.stride,
             rectify=shape.rectify,
-            weights=_aligned(np.ascontiguousarray(pairs).view(np.int16).ravel()),
+            skip=self.span - shape.ahead if shape.skip else -1,
+            weights=_widened(pairs.transpose(0, 2, 1).ravel().view(np.int8)),
             bias=offsets,
             scale=scales,
         )
@@ -66,14 +73,11 @@ class Layer:
         """The outputs for which `frames` holds every tap."""
         count = max(0, (len(frames) - self.span - 1) // self.shape.stride + 1)
         out = np.empty((count, self._lanes), np.int16)
-        if count:
-            source = pointer(frames, len(frames), self.inputs)
-            skip = source + (self.span - self.shape.ahead) * self.inputs if self.shape.skip else ffi.NULL
-            lib.pt_convolve(self._layer.c, source, skip, count, pointer(out, count, self._lanes))
+        lib.pt_convolve(self._layer.c, pointer(frames, len(frames), self.inputs), count, pointer(out, *out.shape))
         return out if self._lanes == self.outputs else out[:, : self.outputs]
 
 
-def _aligned(values: Shorts) -> Shorts:
+def _widened(values: NDArray[np.int8]) -> Shorts:
     """A copy that starts on a cache line, so that no vector load is split."""
     room = np.empty(len(values) + 32, np.int16)
     start = -room.ctypes.data % 64 // 2
@@ -81,16 +85,35 @@ def _aligned(values: Shorts) -> Shorts:
     return room[start : start + len(values)]
 
 
+class _Stack:
+    """What streams through the same layers share."""
+
+    def __init__(self, layers: tuple[Layer, ...]) -> None:
+        if any(not a.outputs == a._lanes == b.inputs for a, b in pairwise(layers)):
+            raise ValueError("the layers do not fit each other")
+        if not all(layer.shape.stride - 1 <= layer.span >= layer.shape.ahead >= 0 for layer in layers):
+            raise ValueError("a streamed layer must span its stride and what it sees ahead")
+        self.layers, self.c = layers, ffi.new("pt_layer[]", [layer._layer.c[0] for layer in layers])
+        self.held = np.array([layer.span - layer.shape.ahead for layer in layers], np.int32)
+        self.kept = sum(layer.span * layer.inputs for layer in layers)
+        self.widest = max(layers[0].inputs, *(layer._lanes for layer in layers))
+
+
+_stack = lru_cache(maxsize=16)(_Stack)
+
+
 class Stream:
     """Layers in a row. Each sees zeros before the first frame."""
 
-    def __init__(self, layers: list[Layer]) -> None:
-        self._layers = layers
-        self._kept = [np.zeros((layer.span - layer.shape.ahead, layer.inputs), np.int16) for layer in layers]
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self._stack = stack = _stack(tuple(layers))
+        self._state = pointer(stack.held.copy(), len(layers)), pointer(np.zeros(stack.kept, np.int16), stack.kept)
 
     def push(self, frames: Shorts) -> Shorts:
-        for index, layer in enumerate(self._layers):
-            known = np.concatenate([self._kept[index], frames])
-            frames = layer(known)
-            self._kept[index] = known[len(frames) * layer.shape.stride :].copy()
-        return frames
+        stack, layers = self._stack, self._stack.layers
+        size = stack.kept + len(frames) * stack.widest
+        one, other = rooms = np.empty(size, np.int16), np.empty(size, np.int16)
+        one[stack.kept :][: len(frames) * layers[0].inputs] = frames.ravel()
+        starts = pointer(one, size) + stack.kept, pointer(other, size) + stack.kept
+        count, lanes = lib.pt_flow(stack.c, len(layers), *self._state, len(frames), *starts), layers[-1]._lanes
+        return rooms[len(layers) % 2][stack.kept :][: count * lanes].reshape(count, lanes)[:, : layers[-1].outputs]

@@ -1,5 +1,7 @@
 """Streams of filtered samples and of their correlation with their own past."""
 
+from math import gcd
+
 import numpy as np
 
 from edge.dsp.gateway import Floats, lib, padded, pointer
@@ -34,9 +36,10 @@ class Correlator:
     """For each frame, how like the last `window` samples are to earlier ones, at lags from `lags` down to 1."""
 
     def __init__(self, hop: int, window: int, lags: int) -> None:
-        if lags != padded(lags) or lags > lib.PT_MAX_LAGS or window < hop:
+        part = gcd(hop, window)
+        if lags != padded(lags) or not part <= lags <= lib.PT_MAX_LAGS or not hop <= window <= part * lib.PT_MAX_PARTS:
             raise ValueError("the kernel cannot correlate at this size")
-        self._hop, self._window, self._lags = hop, window, lags
+        self._hop, self._lags, self._sizes = hop, lags, (part, hop, window, lags)
         self._past = np.zeros(lags + window - hop, np.float32)
 
     def push(self, samples: Floats) -> Floats:
@@ -44,6 +47,6 @@ class Correlator:
         frames = len(samples) // self._hop
         known, out = np.concatenate([self._past, samples]), np.empty((frames, self._lags), np.float32)
         signal = pointer(known, len(self._past) + frames * self._hop)
-        lib.pt_periodicity(signal, self._hop, self._window, self._lags, frames, pointer(out, frames, self._lags))
+        lib.pt_periodicity(signal, *self._sizes, frames, pointer(out, frames, self._lags))
         self._past = known[len(samples) :].copy()
         return out

@@ -7,10 +7,10 @@ import numpy as np
 from edge.dsp.bank import Estimates
 from edge.dsp.design import BankDesign
 from edge.dsp.gateway import Doubles, Floats, Ints, Struct, ffi, lib, pointer, rows
+from edge.dsp.levels import PEAK_FALL_DB_PER_S
 
 FORMANTS: int = lib.PT_FORMANTS
 MOMENTS = 1 + 2 * FORMANTS  # a row of `pt_moments`: frames, means, sums of squared deviations
-PEAK_FALL_DB_PER_S = 4.0
 EMPHASIS_HZ = (200.0, 2500.0)
 CEILING_HZ, FLAT_BELOW_HZ = 5000.0, 400.0  # of the outline
 

@@ -3,7 +3,7 @@
 
 #include "phonotome.h"
 
-enum { BANDS = 32, HOP = 160, FRAMES = 20, INPUTS = 6, OUTPUTS = 48, SEGMENTS = 200 };
+enum { BANDS = 32, HOP = 160, FRAMES = 20, INPUTS = 48, OUTPUTS = 48, SEGMENTS = 200 };
 
 static struct {
     float decay[BANDS], pull[BANDS], gain[BANDS], centre[BANDS], samples[HOP * FRAMES];
@@ -21,19 +21,23 @@ static void banks(void) {
         else pt_band_estimates(&bank, in.centre, (pt_desa)(kind / 2), kind % 2, in.samples, FRAMES, out);
         put(out, sizeof out / sizeof *out);
     }
-    pt_periodicity(in.samples, 80, 160, 96, FRAMES, out);
+    pt_periodicity(in.samples, 40, 80, 200, 96, FRAMES, out);
     put(out, 96 * FRAMES);
+    float features[FRAMES * (BANDS + 1)], peaks[FRAMES];
+    for (int i = 0; i < FRAMES * BANDS; i++) out[i] = in.samples[i] * in.samples[i];
+    pt_levels(&(pt_level){BANDS, 1e-11, 0.99, 1e-11, 1e-8f}, out, BANDS, FRAMES, features, peaks);
+    put(features, FRAMES * (BANDS + 1));
 }
 
 static void network(void) {
     int16_t weights[OUTPUTS * 2 * INPUTS], frames[FRAMES * OUTPUTS], result[FRAMES * OUTPUTS];
     int32_t bias[OUTPUTS];
     float scale[OUTPUTS];
-    for (int i = 0; i < OUTPUTS * 2 * INPUTS; i++) weights[i] = (int16_t)whole(i, 200);
+    for (int i = 0; i < OUTPUTS * 2 * INPUTS; i++) weights[i] = (int16_t)whole(i % (HOP * FRAMES), 200);
     for (int i = 0; i < FRAMES * OUTPUTS; i++) frames[i] = (int16_t)whole(i + 1000, 4096);
     for (int i = 0; i < OUTPUTS; i++) bias[i] = whole(i, 65536), scale[i] = 0.01f;
-    pt_layer layer = {INPUTS, OUTPUTS, 2, 2, 1, 1, weights, bias, scale};
-    pt_convolve(&layer, frames, frames, FRAMES - 1, result);
+    pt_layer layer = {INPUTS, OUTPUTS, 2, 1, 1, 1, 1, weights, bias, scale};
+    pt_convolve(&layer, frames, FRAMES - 1, result);
     for (int i = 0; i < (FRAMES - 1) * OUTPUTS; i++) put(&(float){result[i]}, 1);
 }
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from edge.dsp.cuts import Cutter, Pool
 from edge.dsp.gateway import use_vector_path, vector_paths
-from edge.dsp.layers import Layer, Shape, quantise, to_fixed, to_float
+from edge.dsp.layers import Layer, Shape, Stream, quantise, to_fixed, to_float
+from edge.dsp.levels import Level
 from edge.dsp.periodicity import Correlator, Filter
 from edge.dsp.viterbi import Chain, best_path
 
@@ -46,6 +47,36 @@ def test_a_filter_is_a_convolution():
 def test_correlation_is_one_at_the_period():
     found = Correlator(80, 160, 96).push(np.tile(RNG.normal(size=57).astype(np.float32), 20)[:800])[-1]
     assert (96 - found.argmax(), found.max()) == pytest.approx((57, 1), abs=1e-4)
+
+
+@pytest.mark.usefixtures("every_path")
+@pytest.mark.parametrize("window", [80, 160, 200])
+def test_correlation_follows_its_definition(window):
+    samples = RNG.normal(size=1600).astype(np.float32)
+    now, *earlier = (samples[1600 - window - lag : 1600 - lag] for lag in (0, *range(176, 0, -1)))
+    wanted = [2 * now @ then / (now @ now + then @ then) for then in earlier]
+    assert Correlator(80, window, 176).push(samples)[-1] == pytest.approx(wanted, abs=1e-5)
+
+
+@pytest.mark.usefixtures("every_path")
+def test_levels_are_logarithms_against_a_peak_that_falls_4_db_a_second():
+    power = (RNG.uniform(size=(50, 16)) ** 20 * 1e-3).astype(np.float32)
+    power[0] = 1
+    features, peaks = Level(16, 0.1).push(power)
+    assert 10 * np.log10(peaks / 16) == pytest.approx(-0.4 * np.arange(50), abs=1e-4)
+    assert features[:, :16] == pytest.approx(np.log(power / peaks[:, None] + 1e-8) / 4 + 2.25, abs=1e-5)
+    assert features[:, 16].tolist() == [3] + 49 * [0]
+
+
+@given(st.lists(st.integers(0, 30), max_size=4))
+def test_a_stream_is_its_layers_in_turn_however_the_frames_come(blocks):
+    shapes = [(6, 3, Shape(2, 1)), (16, 2, Shape(1, 1, 2, rectify=True)), (16, 3, Shape(3, 2, skip=True))]
+    layers = [Layer(*quantise(RNG.normal(0, 0.2, (16, t, i))), np.zeros(16, np.float32), s) for i, t, s in shapes]
+    frames = wanted = to_fixed(RNG.normal(size=(30, 6)))
+    for layer in layers:
+        wanted = layer(np.pad(wanted, [(layer.span - layer.shape.ahead, 0), (0, 0)]))
+    stream = Stream(layers)
+    assert np.array_equal(np.concatenate([stream.push(part) for part in np.split(frames, sorted(blocks))]), wanted)
 
 
 def test_cuts_fall_on_peaks_and_where_speech_stops_without_one():
