@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     from edge.jobs.models import name_cluster as name_cluster
     from edge.jobs.models import show_model as show_model
     from edge.jobs.phonemes import phonemes as phonemes
+    from edge.jobs.prompts import prompts as prompts
     from edge.jobs.record import record as record
     from edge.jobs.segment import segment as segment
     from edge.jobs.serve import serve as serve
+    from edge.jobs.sounds import sounds as sounds
     from edge.jobs.sync import sync_project as sync_project
     from edge.jobs.takes import takes as takes
     from edge.settings import load_settings as load_settings
@@ -46,6 +48,8 @@ _HOMES = {
     "jobs.import_files": ["import_files"],
     "jobs.export": ["export"],
     "jobs.takes": ["takes"],
+    "jobs.prompts": ["prompts"],
+    "jobs.sounds": ["sounds"],
     "jobs.consent": ["consent"],
     "jobs.erase": ["erase"],
     "jobs.backup": ["backup"],

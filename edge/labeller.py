@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from edge.analysis.spectra import FRAMES_PER_S
 from edge.analysis.tracks import CREAK, CREAKY, PITCH_HZ
 from edge.annotations.textgrid import Interval
 from edge.clusters.phonotype import Model
+from edge.clusters.vector_model import VectorModel
 from edge.dsp.gateway import Floats
+from edge.phonology import ipa
 from edge.settings import TierName
 
 SHORTEST_FRAMES = 3  # of a creaky or voiced stretch
@@ -50,12 +53,23 @@ def named_measures(row: list[float]) -> dict[str, float | None]:
     return {name: None if math.isnan(value) else value for name, value in zip(MEASURES, row, strict=False)}
 
 
+def named_phones(model: Model) -> dict[str, str]:
+    """The names of clusters that are one phone in IPA, each with that phone."""
+    named = {}
+    for name in {cluster.name for cluster in model.clusters} - {""} if isinstance(model, VectorModel) else ():
+        with suppress(ipa.UnknownSymbolError):
+            if len(phones := ipa.phones(name)) == 1:
+                named[name] = phones[0]
+    return named
+
+
 class Labeller:
     """Labels one recording. Everything comes in order of time, once it can no longer change."""
 
     def __init__(self, tiers: tuple[TierName, ...], model: Model, language: Language, *, rows: bool = True) -> None:
         self._tiers, self._model, self._rows = tiers, model, rows or "phones" in tiers
         self._decoder = PhoneDecoder(language) if "phones" in tiers else None
+        self._named = named_phones(model) if self._decoder else {}
         self._undecoded: deque[Segment] = deque()
         self._phone: Interval | None = None
         self._creak, self._voice = _Stretches(), _Stretches()
@@ -79,7 +93,7 @@ class Labeller:
         if self._decoder and found.traits is not None:
             self._undecoded += segments
             guesses = self._decoder.push(found.segments, found.traits, last=last)
-            segments = [_guessed(self._undecoded.popleft(), guess) for guess in guesses]
+            segments = [self._guessed(self._undecoded.popleft(), guess) for guess in guesses]
             tiers["phones"] = list(self._phones(segments, last=last))
         if found.tracks is not None and "creak" in tiers:
             for first, values in self._creak.push(found.tracks[:, CREAK], CREAKY, last=last):
@@ -91,6 +105,14 @@ class Labeller:
                 )
                 pitch += [((frame + 0.5) / FRAMES_PER_S, value) for frame, value in enumerate(hz, first)]
         return Labelled(tiers, segments, pitch)
+
+    def _guessed(self, segment: Segment, guess: Guess) -> Segment:
+        """A phone that a person named the segment's cluster for outranks the decoder's."""
+        phone, chance, others = self._named.get(segment.cluster, guess.phone), guess.confidence, guess.alternatives
+        if phone == guess.phone:
+            return segment._replace(phone=phone, phone_confidence=chance, alternatives=others)
+        rest = [(guess.phone, chance), *(other for other in others if other[0] != phone)][: len(others)]
+        return segment._replace(phone=phone, phone_confidence=dict(others).get(phone), alternatives=rest)
 
     def _phones(self, segments: list[Segment], *, last: bool) -> Iterator[Interval]:
         """Neighbours that are the same phone are one interval."""
@@ -104,10 +126,6 @@ class Labeller:
             self._phone = Interval(segment.start_s, segment.end_s, segment.phone)
         if last and self._phone:
             yield self._phone
-
-
-def _guessed(segment: Segment, guess: Guess) -> Segment:
-    return segment._replace(phone=guess.phone, phone_confidence=guess.confidence, alternatives=guess.alternatives)
 
 
 class _Stretches:

@@ -130,9 +130,14 @@ class Reading:
                 yield samples, following is None
                 block = following
 
-    def findings(self, analyser: Analyser) -> Iterator[Findings]:
-        for samples, last in self.samples(analyser.rate_hz):
-            yield analyser.push(samples, last=last)
+    def findings(self, analyser: Analyser, *, threads: bool = False) -> Iterator[Findings]:
+        """With `threads`, each of the analyser's steps has one. The findings are the same."""
+        blocks = self.samples(analyser.rate_hz)
+        if threads:
+            from edge.analysis.relay import relayed
+
+            return relayed(analyser.steps, blocks)
+        return (analyser.push(samples, last=last) for samples, last in blocks)
 
     def _mono(self, sound: Sound, rate_hz: int) -> Mono:
         try:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.analysis.detector import Detector
-from edge.analysis.findings import SEGMENT, Findings, Lap, no_lap
+from edge.analysis.findings import SEGMENT, Analyser, Findings, Lap, Step, no_lap
 from edge.analysis.labels import demodulate, label_formants
 from edge.analysis.measures import Measurer
 from edge.analysis.spectra import BANDS, BANK, FRAMES_PER_S, RATE_HZ, FrontEnd, Spectra
@@ -16,8 +16,10 @@ from edge.dsp.pyknogram import FORMANTS
 
 ENERGIES = 2 * 3 * BANDS
 
+Block = tuple[Spectra, Findings]
 
-class DefaultAnalyser:
+
+class DefaultAnalyser(Analyser):
     """With no detector, only the tracker runs. A second stage needs a `Trunk`, and `measure` a tracker."""
 
     rate_hz = RATE_HZ
@@ -37,21 +39,35 @@ class DefaultAnalyser:
         self._measurer = Measurer() if measure else None
         self._segmenter = detector and _Segmenter(detector, second, lap)
 
-    def push(self, samples: Floats, *, last: bool = False) -> Findings:
+    @property
+    def steps(self) -> list[Step]:
+        return [self._filter, self._segment, self._track, self._describe]
+
+    def _filter(self, samples: Floats, last: bool) -> Spectra:
         spectra = self._front.push(samples)
         self._lap("bank")
-        if self._segmenter:
-            found = self._segmenter.push(spectra, last=last)._replace(open_s=self._segmenter.open_since_s)
-        else:
-            found = Findings(np.empty(0, SEGMENT), np.empty((0, 0), np.float32))
+        return spectra
+
+    def _segment(self, spectra: Spectra, last: bool) -> Block:
+        if not self._segmenter:
+            return spectra, Findings(np.empty(0, SEGMENT), np.empty((0, 0), np.float32))
+        return spectra, self._segmenter.push(spectra, last=last)
+
+    def _track(self, block: Block, last: bool) -> Block:
+        spectra, found = block
         if self._tracker:
-            found = found._replace(tracks=(tracks := self._tracker.push(spectra, last=last)))
+            found = found._replace(tracks=self._tracker.push(spectra, last=last))
             self._lap("voice")
-            if self._measurer and self._segmenter:
-                self._measurer.push(spectra.samples, tracks)
-                found = found._replace(measures=self._measurer.measure(found.segments[["start_s", "end_s"]].tolist()))
-                self._measurer.forget(self._segmenter.open_since_s)
-                self._lap("measures")
+        return spectra, found
+
+    def _describe(self, block: Block, last: bool) -> Findings:
+        spectra, found = block
+        if self._measurer and found.tracks is not None and found.open_s is not None:
+            self._measurer.push(spectra.samples, found.tracks)
+            measures = self._measurer.measure(found.segments[["start_s", "end_s"]].tolist())
+            self._measurer.forget(found.open_s)
+            found = found._replace(measures=measures)
+            self._lap("measures")
         if self._gate:
             pyknogram = demodulate(spectra.energies.reshape(-1, ENERGIES))[0]
             pyknogram[~self._gate.push(spectra.power)] = 0
@@ -68,10 +84,6 @@ class _Segmenter:
         self._traits = Pool(second.width if second else 0)
         self._cut, self._cut_confidence = np.zeros(1, np.int32), np.ones(1, np.float32)
 
-    @property
-    def open_since_s(self) -> float:
-        return int(self._cut[0]) / FRAMES_PER_S
-
     def push(self, spectra: Spectra, *, last: bool) -> Findings:
         detection = self._detector.push(spectra, last=last)
         self._lap("boundaries")
@@ -84,14 +96,15 @@ class _Segmenter:
         kept = (speech > 0.5).nonzero()[0]
         rows = self._rows.push(detection.rows, cuts, judged)[kept]
         energies = self._energies.push(spectra.energies.reshape(-1, ENERGIES), cuts, judged)[kept]
-        frames, traits = frames[kept], None
+        frames, traits, open_s = frames[kept], None, int(edges[-1]) / FRAMES_PER_S
         self._lap("segments")
         if self._second and isinstance(self._detector, Trunk):
             evidence = self._second.push(spectra, self._detector.hidden, last=last)
             traits = self._traits.push(evidence, cuts, judged)[kept] / frames
             self._lap("phones")
         if not len(kept):  # as in most live blocks
-            return Findings(np.empty(0, SEGMENT), np.empty((0, self._detector.dimensions), np.float32), traits)
+            vectors = np.empty((0, self._detector.dimensions), np.float32)
+            return Findings(np.empty(0, SEGMENT), vectors, traits, open_s=open_s)
 
         segments = np.empty(len(kept), SEGMENT)
         segments["start_s"], segments["end_s"] = edges[kept] / FRAMES_PER_S, cuts[kept] / FRAMES_PER_S
@@ -102,4 +115,4 @@ class _Segmenter:
         moments[:, -FORMANTS:] = frames * formants.spread_hz**2
         vectors = self._detector.vectors(rows / frames)
         self._lap("segments")
-        return Findings(segments, vectors, traits)
+        return Findings(segments, vectors, traits, open_s=open_s)

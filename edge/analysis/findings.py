@@ -1,7 +1,8 @@
 """What analysis finds in a stretch of sound, by either method."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,9 +47,22 @@ class Findings(NamedTuple):
     """The latest boundary: where the segment or pause that is still going on began."""
 
 
-class Analyser(Protocol):
+Step = Callable[[Any, bool], Any]
+"""Takes a block from the step before, and whether it is the last."""
+
+
+class Analyser(ABC):
     """Analyses one recording. The findings, put together, do not depend on how the samples were cut into blocks."""
 
     rate_hz: int
 
-    def push(self, samples: Floats, *, last: bool = False) -> Findings: ...
+    @property
+    @abstractmethod
+    def steps(self) -> list[Step]:
+        """From samples to `Findings`. They share no state, so each can work on another block at the same time."""
+
+    def push(self, samples: Floats, *, last: bool = False) -> Findings:
+        block: Any = samples
+        for step in self.steps:
+            block = step(block, last)
+        return cast(Findings, block)

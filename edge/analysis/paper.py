@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from edge.analysis.findings import SEGMENT, Findings, Lap, no_lap
+from edge.analysis.findings import SEGMENT, Analyser, Findings, Lap, Step, no_lap
 from edge.dsp.bank import MAX_BANDS, MAX_HOP, MAX_ORDER, POWER, Desa, DesaBank, EnergyBank, Estimates
 from edge.dsp.design import Spacing, design_bank
 from edge.dsp.gateway import Doubles, Floats, Ints
@@ -83,7 +83,7 @@ def paper_stages(settings: PaperSettings) -> Stages:
     return Stages(bank, selector, FormantPicker(design), RuleSegmenter(settings.bands, settings.similarity))
 
 
-class PaperAnalyser:
+class PaperAnalyser(Analyser):
     def __init__(
         self, settings: PaperSettings, stages: Stages | None = None, *, pyknogram: bool = False, lap: Lap = no_lap
     ) -> None:
@@ -92,10 +92,17 @@ class PaperAnalyser:
         coarse = design_bank("erb", GATE_BANDS, 4, self.rate_hz)
         self._coarse, self._gate = EnergyBank(coarse, self._hop), Gate(coarse.centre_hz, self._hop / self.rate_hz)
 
-    def push(self, samples: Floats, *, last: bool = False) -> Findings:
-        stages = self._stages
-        estimates = stages.estimator.push(samples)
+    @property
+    def steps(self) -> list[Step]:
+        return [self._estimate, self._segment]
+
+    def _estimate(self, samples: Floats, last: bool) -> tuple[Floats, Estimates]:
+        estimates = self._stages.estimator.push(samples)
         self._lap("bank")
+        return samples, estimates
+
+    def _segment(self, block: tuple[Floats, Estimates], last: bool) -> Findings:
+        (samples, estimates), stages = block, self._stages
         pyknogram = stages.selector.push(estimates)
         pyknogram[~self._gate.push(self._coarse.push(samples)[:, POWER])] = 0
         self._lap("pyknogram")

@@ -1,7 +1,9 @@
 """A folder of results in which nothing that a person made or changed is ever overwritten."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -31,12 +33,12 @@ class Outputs:
 
     def place(self, name: str, suffix: str) -> Path:
         """Where a result may go: under its name, or beside a person's file of that name."""
-        wanted = self.folder / f"{name}{suffix}"
         for attempt in count():
-            path = self.folder / f"{name}.new{attempt if attempt > 1 else ''}{suffix}" if attempt else wanted
-            if not path.exists() or (path.is_file() and _checksum(path) in self._ours):
+            path = self.folder / (f"{name}.new{attempt if attempt > 1 else ''}{suffix}" if attempt else name + suffix)
+            if not os.access(path, os.F_OK) or (path.is_file() and _checksum(path) in self._ours):
                 break
         if attempt:
+            wanted = self.folder / (name + suffix)
             self.notes.append(f"{wanted} holds someone's own work and was kept; the new result is {path.name}")
         return path
 
@@ -61,6 +63,17 @@ class Outputs:
             self._ours.add(checksum)
             with self._ledger.open("ab", buffering=0) as file:
                 file.write(f"{checksum}\n".encode())
+
+
+def is_untouched(path: Path) -> bool:
+    """Whether a file is a result that still lies, unchanged, in the folder that it was written into."""
+    ledger = next(filter(Path.is_file, (folder / LEDGER for folder in path.resolve().parents)), None)
+    return ledger is not None and _checksum(path).encode() in _listed(ledger, ledger.stat().st_size)
+
+
+@lru_cache(maxsize=4)
+def _listed(ledger: Path, size: int) -> frozenset[bytes]:
+    return frozenset(ledger.read_bytes().splitlines())
 
 
 def _digest(path: Path) -> "hashlib._Hash":

@@ -20,6 +20,8 @@ COMMANDS = {
     "import": "add recordings and corrections to a project",
     "export": "copy a project out for Praat, ELAN and spreadsheets",
     "takes": "list a project's takes, name their speakers, or keep them out of learning",
+    "prompts": "load and list a project's prompt lists",
+    "sounds": "list, name, merge and split a project's clusters",
     "consent": "show or change a speaker's consent",
     "erase": "remove a take or a speaker",
     "serve": "run the recorder, with its page for a phone and background sync",

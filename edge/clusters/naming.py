@@ -11,6 +11,7 @@ from edge.clusters.vector_model import FRAMES, LONGEST_NAME, MOST_CLUSTERS, SEGM
 from edge.dsp.gateway import Floats
 
 BETWEEN_RIVALS = " | "
+MOST_EXTENDED = 150  # clusters, which leaves room for names to split some
 
 
 class Naming(NamedTuple):
@@ -19,6 +20,14 @@ class Naming(NamedTuple):
     author: str
     vectors: Floats
     """Of the tokens that the name is anchored to."""
+
+
+class _Claim(NamedTuple):
+    """The namings that take a part of a cluster for one sound."""
+
+    namings: list[int]
+    authors: set[str]
+    names: set[str]
 
 
 def vectors_at(found: Findings, times_s: Sequence[float]) -> Floats:
@@ -44,19 +53,23 @@ def apply_names(model: Model, namings: Sequence[Naming]) -> dict[str, int]:
     if not isinstance(model, VectorModel) or not len(model) or not namings:
         return {}
     centres = np.array([_unit(naming.vectors.sum(axis=0)) for naming in namings], np.float32)
-    claims: dict[int, list[list[int]]] = {}
+    claims: dict[int, list[_Claim]] = {}
     for index, place in enumerate(model.nearest(centres)[0].tolist()):
-        groups, naming = claims.setdefault(place, []), namings[index]
-        for group in groups:
-            rival = all(namings[other].author != naming.author for other in group)
-            alike = centres[group[0]] @ centres[index] >= model.space.join
-            if (rival and alike) or any(namings[other].name == naming.name for other in group):
-                group.append(index)
+        rivals, naming = claims.setdefault(place, []), namings[index]
+        for claim in rivals:
+            alike = (
+                naming.author not in claim.authors and centres[claim.namings[0]] @ centres[index] >= model.space.join
+            )
+            if alike or naming.name in claim.names or len(rivals) > 2 * MOST_CLUSTERS:
                 break
         else:
-            groups.append([index])
+            rivals.append(claim := _Claim([], set(), set()))
+        claim.namings.append(index)
+        claim.authors.add(naming.author)
+        claim.names.add(naming.name)
     ids: dict[str, int] = {}
-    for place, groups in sorted(claims.items()):
+    for place in sorted(claims):
+        groups = [claim.namings for claim in claims[place]]
         if len(model) + len(groups) > 2 * MOST_CLUSTERS:
             groups = [[index for group in groups for index in group]]
         weights = [sum(len(namings[index].vectors) for index in group) for group in groups]
@@ -90,7 +103,7 @@ def extend(model: Model, other: Model) -> None:
     """Add those of `other`'s clusters that are like none of `model`'s."""
     if isinstance(model, VectorModel) and isinstance(other, VectorModel):
         places, cosines = model.nearest(np.ascontiguousarray(other.centres))
-        for place in ((places < 0) | (cosines < model.space.join)).nonzero()[0][: max(0, 150 - len(model))]:
+        for place in ((places < 0) | (cosines < model.space.join)).nonzero()[0][: max(0, MOST_EXTENDED - len(model))]:
             model.add(Cluster(model.next_id, examples=other.clusters[place].examples), other.sums[place])
     elif not len(model):
         model.absorb(other)  # type: ignore[arg-type]

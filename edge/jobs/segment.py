@@ -6,45 +6,43 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
-import numpy as np
-
-from edge.analysis.findings import SEGMENT, Findings, no_lap
+from edge.analysis.findings import Findings, no_lap
 from edge.analysis.language import Language, Level
-from edge.analysis.spectra import FRAMES_PER_S
 from edge.annotations.outputs import Outputs
-from edge.annotations.pitchtier import PitchTier
-from edge.annotations.textgrid import Interval, Tier, textgrid_text
+from edge.annotations.segment_table import COLUMNS, table_row
+from edge.annotations.spreadsheet import write_table
 from edge.audio.finding import Input, PathLike, find_sounds
 from edge.clusters.phonotype import Model, check_alike, load_model, save_model
 from edge.errors import PhonotomeError
-from edge.jobs.spool import Parcel, Spool, pack
-from edge.jobs.workers import Advance, in_order, progress_bar, size_of
+from edge.jobs.segment_results import PLOTTED_S, Recording, Results, only_plotted
+from edge.jobs.spool import Place, Spool
+from edge.jobs.workers import Advance, cores, in_order, is_long, progress_bar, size_of
 from edge.labeller import Labelled, Labeller, Segment
 from edge.pipeline import Plan, Reading, plan_for
-from edge.settings import Settings, changed
-
-PLOTTED_S = 300
+from edge.settings import AnalysisSettings, Settings, changed
 
 
 @dataclass
 class SegmentedFile:
+    """One input, and what became of it."""
+
     source: Path
     name: str
     duration_s: float
     notes: list[str]
     error: str | None = None
     textgrid: Path | None = None
-    _labelled: Callable[[], Iterator[Labelled]] = field(default=lambda: iter(()), repr=False)
+    _labelled: Callable[..., Iterator[tuple[Findings, Labelled]]] = field(default=lambda: iter(()), repr=False)
 
     @cached_property
     def segments(self) -> list[Segment]:
         """With their confidences, alternatives and measures. They are made when first asked for."""
-        return [segment for labelled in self._labelled() for segment in labelled.segments]
+        return [segment for _, labelled in self._labelled() for segment in labelled.segments]
 
 
-@dataclass(frozen=True)
-class Segmentation:
+class Segmentation(NamedTuple):
     files: list[SegmentedFile]
     model: Model
     model_path: Path | None
@@ -89,64 +87,22 @@ def segment(
     plan = replace(plan_for(settings), pyknogram=plot)
     known = language if isinstance(language, Language) else _language(settings.analysis.language, plan)
     learnt = _first_model(plan, model, zero_shot=zero_shot)
-    inputs, outputs, spool = find_sounds(audio), Outputs(Path(output)), Spool()
+    run = _Run(find_sounds(audio), Outputs(Path(output)), plan, settings.analysis, learnt, known, zero_shot, progress)
+    outputs, table_path, model_path = run.outputs, None, None
 
-    done: list[tuple[SegmentedFile, range]] = []
-    laps: list[tuple[str, str, float]] = []
-    sizes = [size_of(item.path) for item in inputs]
-    work = partial(_analyse, plan, settings.analysis.channel, spool.folder, timings)
-    with progress_bar(sum(sizes), shown=progress) as advance:
-        results = in_order(work, list(zip(inputs, sizes, strict=True)), sizes, settings.analysis.jobs, advance)
-        for item, (duration_s, notes, error, parcel, seconds) in zip(inputs, results, strict=True):
-            file, kept, began = (
-                SegmentedFile(item.path, item.name, duration_s, notes, error),
-                spool.keep(parcel),
-                perf_counter(),
-            )
-            if plan.segments and not zero_shot:
-                _learn(learnt, spool.read(kept), item.name)
-            done.append((file, kept))
-            laps += [(item.name, *lap) for lap in [*seconds.items(), ("clusters", perf_counter() - began)] if timings]
-
-    files = [file for file, _ in done]
-    any_good = any(not file.error for file in files)
-    has_table = plan.segments and any_good and (table or plan.tiers != ("clusters",))
-
-    def labelled(file: SegmentedFile, kept: range, *, rows: bool = True) -> Iterator[Labelled]:
-        own = _learn(plan.new_model(), spool.read(kept), file.name) if zero_shot else learnt
-        labeller = Labeller(plan.tiers, own, known, rows=rows)
-        return (labeller.push(found, last=last) for found, last in spool.read(kept))
-
-    def write_all() -> Iterator[tuple[str, Segment]]:
-        with progress_bar(sum(sizes), shown=progress) as advance:
-            for (file, kept), size in zip(done, sizes, strict=True):
-                if not file.error:
-                    file._labelled = partial(labelled, file, kept)
-                    yield from _write(file, labelled(file, kept, rows=has_table), plan, outputs)
-                    if elan and not file.error:
-                        _write_elan(file, labelled(file, kept, rows=False), plan, outputs)
-                    if plot:
-                        _plot(file, (found for found, _ in spool.read(kept)), plan, outputs)
-                advance(size)
-
-    table_path = model_path = None
-    if has_table:
-        table_path = outputs.made("segments", ".tsv", partial(_write_table, write_all()))
+    laps = run.learn(timed=timings)
+    has_segments = plan.segments and any(not file.error for file in run.files)
+    if has_segments and (table or plan.tiers != ("clusters",)):
+        rows = run.write(rows=True, elan=elan)
+        table_path = outputs.made("segments", ".tsv", lambda path: write_table(path, COLUMNS, rows))
     else:
-        deque(write_all(), 0)
-    if plan.segments and any_good and not zero_shot:
-        model_path = outputs.folder / "model.phonotype"
-        # A model that goes on learning in place is the only copy of its past, so it stays out of the ledger.
-        if model is not None and model_path.exists() and model_path.samefile(model):
-            save_model(learnt, model_path)
-        else:
-            model_path = outputs.made("model", ".phonotype", partial(save_model, learnt))
+        deque(run.write(rows=False, elan=elan), 0)
+    if has_segments and not zero_shot:
+        model_path = _save(learnt, outputs, model)
     if timings:
-        from edge.annotations.spreadsheet import write_table
-
         outputs.made("timings", ".tsv", lambda path: write_table(path, ("file", "stage", "seconds"), laps))
     level = known.level if "phones" in plan.tiers else None
-    return Segmentation(files, learnt, model_path, table_path, level, outputs.notes)
+    return Segmentation(run.files, learnt, model_path, table_path, level, [*run.notes, *outputs.notes])
 
 
 def _language(name: str | None, plan: Plan) -> Language:
@@ -170,29 +126,109 @@ def _first_model(plan: Plan, path: PathLike | None, *, zero_shot: bool) -> Model
     return model
 
 
-def _analyse(
-    plan: Plan, channel: int | None, folder: str, timed: bool, job: tuple[Input, int], advance: Advance
-) -> tuple[float, list[str], str | None, Parcel, dict[str, float]]:
-    (item, size), seconds, since = job, dict[str, float](), perf_counter()
+def _save(model: Model, outputs: Outputs, origin: PathLike | None) -> Path:
+    path = outputs.folder / "model.phonotype"
+    # A model that goes on learning in place is the only copy of its past, so it stays out of the ledger.
+    if origin is not None and path.exists() and path.samefile(origin):
+        save_model(model, path)
+        return path
+    return outputs.made("model", ".phonotype", partial(save_model, model))
 
-    def lap(stage: str) -> None:
-        nonlocal since
-        seconds[stage] = seconds.get(stage, 0) + (now := perf_counter()) - since
-        since = now
 
-    reading = Reading(item.path, channel, lap if timed else no_lap, lambda share: advance(share * size))
+class _Run:
+    """Two passes over the files, each on every core: nothing is labelled until the model has learnt from all."""
 
-    def findings() -> Iterator[Findings]:
-        before_s = 0.0
-        for found in reading.findings(plan.analyser(lap if timed else no_lap)):
-            yield found._replace(pyknogram=None) if before_s > PLOTTED_S else found
-            before_s = reading.duration_s
+    def __init__(
+        self,
+        inputs: list[Input],
+        outputs: Outputs,
+        plan: Plan,
+        wanted: AnalysisSettings,
+        model: Model,
+        language: Language,
+        zero_shot: bool,
+        progress: bool,
+    ) -> None:
+        self.outputs, self._plan, self._wanted, self._progress = outputs, plan, wanted, progress
+        self._model, self._language, self._zero_shot = model, language, zero_shot
+        self._inputs, self._sizes = inputs, [size_of(item.path) for item in inputs]
+        self._spool, self._total_size = Spool(), sum(self._sizes)
+        self.files: list[SegmentedFile] = []
+        self.notes: list[str] = []
 
-    try:
-        parcel, error = pack(findings(), folder), None
-    except PhonotomeError as failure:
-        parcel, error = Parcel(b"", None), str(failure)
-    return reading.duration_s, reading.notes, error, parcel, seconds
+    def learn(self, *, timed: bool) -> list[tuple[str, str, float]]:
+        """Returns each file's seconds in each stage, if they are wanted."""
+        laps, numbers = [], range(len(self._inputs))
+        with progress_bar(self._total_size, shown=self._progress) as advance:
+            results = in_order(partial(self._analyse, timed), numbers, self._sizes, self._wanted.jobs, advance)
+            for item, (duration_s, notes, error, place, seconds) in zip(self._inputs, results, strict=True):
+                began = perf_counter()
+                if not self._zero_shot:
+                    _learn(self._model, self._spool.findings(place), item.name)
+                if timed:
+                    laps += [(item.name, *lap) for lap in [*seconds.items(), ("clusters", perf_counter() - began)]]
+                # Holding the run itself would make a cycle, and put off the removal of its spool.
+                own = None if self._zero_shot else self._model
+                labelled = partial(_labelled, self._plan, own, self._language, self._spool, place, item.name)
+                self.files.append(SegmentedFile(item.path, item.name, duration_s, notes, error, None, labelled))
+        return laps
+
+    def write(self, *, rows: bool, elan: bool) -> Iterator[list[object]]:
+        """Writes each recording's own files, and yields the rows of the run's table."""
+        numbers = [number for number, file in enumerate(self.files) if not file.error]
+        sizes = [self._sizes[number] for number in numbers]
+        with progress_bar(sum(sizes), shown=self._progress) as advance:
+            results = in_order(partial(self._write, rows, elan), numbers, sizes, self._wanted.jobs, advance)
+            for number, (place, textgrid, error, notes) in zip(numbers, results, strict=True):
+                file = self.files[number]
+                file.textgrid, file.error = textgrid, error
+                self.notes += notes
+                if self._plan.pyknogram and file.duration_s > PLOTTED_S:
+                    file.notes.append(f"only the first {PLOTTED_S // 60} minutes are plotted")
+                for some in self._spool.read(place):
+                    yield from some
+
+    def _analyse(
+        self, timed: bool, number: int, advance: Advance
+    ) -> tuple[float, list[str], str | None, Place, dict[str, float]]:
+        size, seconds, since = self._sizes[number], dict[str, float](), perf_counter()
+
+        def lap(stage: str) -> None:
+            nonlocal since
+            seconds[stage] = seconds.get(stage, 0) + (now := perf_counter()) - since
+            since = now
+
+        timer = lap if timed else no_lap
+        reading = Reading(self._inputs[number].path, self._wanted.channel, timer, lambda share: advance(share * size))
+        # A file that is more than one core's share of the run gets the cores that would be idle.
+        threads = is_long(size) and not timed and size * cores(self._wanted.jobs) > 1.5 * self._total_size
+        findings = reading.findings(self._plan.analyser(timer), threads=threads)
+        try:
+            place, error = self._spool.keep_findings(only_plotted(findings, self._plan)), None
+        except PhonotomeError as failure:
+            place, error = self._spool.keep(()), str(failure)
+        return reading.duration_s, reading.notes, error, place, seconds
+
+    def _write(
+        self, rows: bool, elan: bool, number: int, advance: Advance
+    ) -> tuple[Place, Path | None, str | None, list[str]]:
+        file, notes = self.files[number], self.outputs.notes
+        results, noted = Results(Recording(file.source, file.name, file.duration_s), self._plan, elan=elan), len(notes)
+
+        def table_rows() -> Iterator[list[list[object]]]:
+            for found, labelled in file._labelled(rows=rows):
+                results.add(found, labelled)
+                if rows:
+                    yield [table_row(file.name, segment) for segment in labelled.segments]
+
+        place = self._spool.keep(table_rows())
+        try:
+            textgrid, error = results.write(self.outputs), None
+        except OSError as failure:
+            textgrid, error = None, f"{file.source}: its results cannot be written ({failure.strerror})"
+        advance(self._sizes[number])
+        own, notes[noted:] = notes[noted:], []
+        return place, textgrid, error, own
 
 
 def _learn(model: Model, findings: Iterable[tuple[Findings, bool]], source: str) -> Model:
@@ -202,61 +238,10 @@ def _learn(model: Model, findings: Iterable[tuple[Findings, bool]], source: str)
     return model
 
 
-def _write(
-    file: SegmentedFile, labelled: Iterable[Labelled], plan: Plan, outputs: Outputs
-) -> Iterator[tuple[str, Segment]]:
-    """Write a recording's own files, and pass its rows on to the run's table."""
-    tiers, pitch = {str(name): Tier(file.duration_s) for name in plan.tiers}, PitchTier(file.duration_s)
-    for part in labelled:
-        for name, intervals in part.tiers.items():
-            tiers[name].extend(intervals)
-        pitch.extend(part.pitch)
-        yield from ((file.name, segment) for segment in part.segments)
-    try:
-        file.textgrid = outputs.write(file.name, ".TextGrid", textgrid_text(tiers, file.duration_s))
-        if "pitch" in plan.tiers:
-            outputs.write(file.name, ".PitchTier", pitch.text())
-    except OSError as error:
-        file.error = f"{file.source}: its results cannot be written ({error.strerror})"
-
-
-def _write_elan(file: SegmentedFile, labelled: Iterable[Labelled], plan: Plan, outputs: Outputs) -> None:
-    from edge.annotations.elan import ElanTier, elan_text, media_at
-
-    tiers = {str(name): ElanTier(file.duration_s) for name in plan.tiers}
-    for part in labelled:
-        for name, intervals in part.tiers.items():
-            tiers[name].extend(intervals)
-    outputs.write(file.name, ".eaf", elan_text(tiers, media_at(file.source, (outputs.folder / file.name).parent)))
-
-
-def _write_table(rows: Iterable[tuple[str, Segment]], path: Path) -> None:
-    from edge.annotations.segment_table import COLUMNS, table_row
-    from edge.annotations.spreadsheet import write_table
-
-    write_table(path, COLUMNS, (table_row(*row) for row in rows))
-
-
-def _plot(file: SegmentedFile, findings: Iterable[Findings], plan: Plan, outputs: Outputs) -> None:
-    from edge.annotations.plot import pages
-
-    frames, segments = [np.empty((0, len(plan.bank.centre_hz)), np.float32)], [np.empty(0, SEGMENT)]
-    tiers: dict[str, list[Interval]] = {name: [] for name in plan.tiers}
-    pitch: list[tuple[float, float]] = []
-    for found, part in zip(findings, file._labelled(), strict=True):
-        if found.pyknogram is None:
-            break
-        frames.append(found.pyknogram)
-        segments.append(found.segments)
-        pitch += part.pitch
-        for name, intervals in part.tiers.items():
-            tiers[name] += intervals
-    frame_s = plan.paper.frame_samples / plan.paper.rate_hz if plan.paper else 1 / FRAMES_PER_S
-    pyknogram = np.concatenate(frames)[: round(PLOTTED_S / frame_s)]
-    title = file.name.encode(errors="replace").decode()
-    for page, png in enumerate(
-        pages(title, pyknogram, frame_s, plan.bank.edges_hz, np.concatenate(segments), tiers, pitch)
-    ):
-        outputs.write(file.name, f".page{page + 1}.png" if page else ".png", [png])
-    if file.duration_s > PLOTTED_S:
-        file.notes.append(f"only the first {PLOTTED_S // 60} minutes are plotted")
+def _labelled(
+    plan: Plan, model: Model | None, language: Language, spool: Spool, place: Place, source: str, *, rows: bool = True
+) -> Iterator[tuple[Findings, Labelled]]:
+    """With no model, the recording is labelled by one of its own."""
+    own = _learn(plan.new_model(), spool.findings(place), source) if model is None else model
+    labeller = Labeller(plan.tiers, own, language, rows=rows)
+    return ((found, labeller.push(found, last=last)) for found, last in spool.findings(place))

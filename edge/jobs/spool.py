@@ -1,64 +1,67 @@
-"""Keeps findings between analysis and labelling, which has to wait until the model has learnt from every file."""
+"""Keeps work on disk between the passes of a run, so that memory does not grow with its length."""
 
+import marshal
 import os
-import pickle
 import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from io import FileIO
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from edge.analysis.findings import SEGMENT, Findings
 
-IN_MEMORY_BYTES = 200_000
 
-
-@dataclass(frozen=True)
-class Parcel:
-    """One recording's findings on their way from a worker: the bytes, or a file if they are many."""
-
-    data: bytes
-    path: str | None
-
-
-def pack(findings: Iterable[Findings], folder: str) -> Parcel:
-    held, path = bytearray(), None
-    for found in findings:
-        held += pickle.dumps((found.segments.tobytes(), *found[1:]), 5)
-        if len(held) > IN_MEMORY_BYTES:
-            path = path or f"{folder}/{os.urandom(8).hex()}"
-            with Path(path).open("ab") as file:
-                file.write(held)
-            held.clear()
-    return Parcel(bytes(held), path)
+class Place(NamedTuple):
+    process: int
+    offsets: list[int]
 
 
 class Spool:
-    """A private folder, which goes when this object does."""
+    """A private folder, which goes when this object does. Each forked worker adds to a file of its own in it."""
 
     def __init__(self) -> None:
-        self.folder = tempfile.mkdtemp(prefix="phonotome-")
-        self._file = Path(self.folder, "all").open("w+b")  # noqa: SIM115
-        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
-        weakref.finalize(self, self._file.close)
+        self._folder = tempfile.mkdtemp(prefix="phonotome-")
+        self._files: dict[int, FileIO] = {}
+        weakref.finalize(self, _remove, self._folder, self._files)
 
-    def keep(self, parcel: Parcel) -> range:
-        start = self._file.seek(0, os.SEEK_END)
-        if parcel.path:
-            with Path(parcel.path).open("rb") as file:
-                shutil.copyfileobj(file, self._file)
-            Path(parcel.path).unlink()
-        self._file.write(parcel.data)
-        return range(start, self._file.tell())
+    def keep(self, items: Iterable[Any]) -> Place:
+        """Items are made of tuples, lists, numbers, text and bytes."""
+        file = self._file(process := os.getpid())
+        offsets = [file.seek(0, os.SEEK_END)]
+        for item in items:
+            offsets.append(offsets[-1] + len(data := marshal.dumps(item)))
+            while data:
+                data = data[file.write(data) :]
+        return Place(process, offsets)
 
-    def read(self, kept: range) -> Iterator[tuple[Findings, bool]]:
-        """Each findings, with whether it is the recording's last."""
-        at = kept.start
-        while at < kept.stop:
-            self._file.seek(at)
-            segments, *rest = pickle.load(self._file)
-            at = self._file.tell()
-            yield Findings(np.frombuffer(segments, SEGMENT), *rest), at >= kept.stop
+    def read(self, place: Place) -> Iterator[Any]:
+        descriptor = self._file(place.process).fileno()
+        for start, end in pairwise(place.offsets):
+            yield marshal.loads(os.pread(descriptor, end - start, start))
+
+    def keep_findings(self, findings: Iterable[Findings]) -> Place:
+        return self.keep(
+            (found.segments.tobytes(), [None if a is None else (a.shape, a.tobytes()) for a in found[1:-1]])
+            for found in findings
+        )
+
+    def findings(self, place: Place) -> Iterator[tuple[Findings, bool]]:
+        """Each with whether it is the recording's last."""
+        for number, (segments, tables) in enumerate(self.read(place), 2):
+            arrays: list[Any] = [table and np.ndarray(table[0], np.float32, table[1]) for table in tables]
+            yield Findings(np.frombuffer(segments, SEGMENT), *arrays), number == len(place.offsets)
+
+    def _file(self, process: int) -> FileIO:
+        if process not in self._files:
+            self._files[process] = FileIO(f"{self._folder}/{process}", "a+")
+        return self._files[process]
+
+
+def _remove(folder: str, files: dict[int, FileIO]) -> None:
+    for file in files.values():
+        file.close()
+    shutil.rmtree(folder, ignore_errors=True)

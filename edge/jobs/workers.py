@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from edge.errors import PhonotomeError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Advance = Callable[[float], object]
@@ -15,6 +17,7 @@ Advance = Callable[[float], object]
 
 BATCH_BYTES = 1_500_000  # Small files travel together, and less than two batches is not worth a process.
 
+_work: Any = None  # these two in a worker
 _done_bytes: Any = None
 
 
@@ -25,10 +28,19 @@ def size_of(path: Path) -> int:
         return 1
 
 
+def is_long(size: int) -> bool:
+    """Whether so many bytes of sound are worth a progress bar, or more than one core."""
+    return size >= 2 * BATCH_BYTES
+
+
+def cores(jobs: int | None) -> int:
+    return jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+
+
 @contextmanager
 def progress_bar(total_bytes: int, *, shown: bool) -> Iterator[Advance]:
     """On standard error, for work that is long enough to need one."""
-    if not shown or total_bytes < 2 * BATCH_BYTES:
+    if not shown or not is_long(total_bytes):
         yield lambda done: None
         return
     from tqdm import tqdm
@@ -47,7 +59,8 @@ def in_order(
     jobs: int | None,
     advance: Advance,
 ) -> Iterator[Result]:
-    jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    """Workers inherit `work` and all that it holds. Items and results are pickled."""
+    jobs = cores(jobs)
     batches: list[list[Item]] = []
     room = 0
     for item, size in zip(items, sizes, strict=True):
@@ -60,22 +73,24 @@ def in_order(
         yield from (work(item, advance) for item in items)
         return
     import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor, wait
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 
     # Forking spares callers a main guard, and workers a second start-up.
     context = multiprocessing.get_context("fork")
     counter, reported, children = context.Value("d"), 0.0, set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start, (counter,))
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start, (work, counter))
     waiting, running = deque(batches), deque[Future[list[Result]]]()
     try:
         while waiting or running:
             while waiting and len(running) < 8 * jobs:
-                running.append(pool.submit(_run, work, waiting.popleft()))
+                running.append(pool.submit(_run, waiting.popleft()))
             finished = wait([running[0]], 0.2).done
             advance((done := counter.value) - reported)
             reported = done
             if finished:
                 yield from running.popleft().result()
+    except BrokenExecutor as error:
+        raise PhonotomeError("a worker was killed, perhaps for lack of memory; try fewer --jobs") from error
     except BaseException:
         for worker in set(multiprocessing.active_children()) - children:
             worker.terminate()
@@ -84,11 +99,11 @@ def in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _start(counter: Any) -> None:
+def _start(work: Any, counter: Any) -> None:
     import signal
 
-    global _done_bytes
-    _done_bytes = counter
+    global _work, _done_bytes
+    _work, _done_bytes = work, counter
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
@@ -97,5 +112,5 @@ def _count(done: float) -> None:
         _done_bytes.value += done
 
 
-def _run(work: Callable[[Item, Advance], Result], batch: list[Item]) -> list[Result]:
-    return [work(item, _count) for item in batch]
+def _run(batch: list[Any]) -> list[Any]:
+    return [_work(item, _count) for item in batch]

@@ -12,7 +12,7 @@ import pytest
 import soundfile
 
 import edge
-from edge.annotations.textgrid import read_grid
+from edge.annotations.textgrid_reading import read_grid
 from edge.jobs import workers
 
 
@@ -115,6 +115,25 @@ def test_a_name_labels_later_files_and_clusters_show_their_ipa(speech_file, tmp_
     # A fresh run into the same folder must not cost the name.
     edge.segment(speech_file, tmp_path / "out", tiers="clusters")
     assert edge.show_model(path, find='my "s"').clusters
+
+
+def test_a_cluster_named_for_a_phone_outranks_the_suggestion(speech_file, tmp_path):
+    first = edge.segment(speech_file, tmp_path / "out")
+    sibilant = next(segment for segment in first.files[0].segments if segment.phone == "s")
+    edge.name_cluster(first.model_path, sibilant.cluster, "ʂ")
+    again = edge.segment(speech_file, tmp_path / "out", model=first.model_path).files[0].segments
+    named = next(segment for segment in again if segment.start_s == sibilant.start_s)
+    assert (named.phone, named.alternatives[0][0]) == ("ʂ", "s")
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_one_long_file_gives_the_same_on_several_cores(speech_file, tmp_path, monkeypatch, method):
+    monkeypatch.setattr(workers, "BATCH_BYTES", 1)
+    samples, rate_hz = soundfile.read(speech_file)
+    soundfile.write(tmp_path / "long.wav", np.resize(samples, 70 * rate_hz), rate_hz)
+    for jobs in (1, 4):
+        edge.segment(tmp_path / "long.wav", tmp_path / str(jobs), jobs=jobs, method=method)
+    assert contents(tmp_path / "1") == contents(tmp_path / "4")
 
 
 def test_a_damaged_or_foreign_model_is_refused_and_left(speech_file, tmp_path, phonotome):
