@@ -1,5 +1,6 @@
 """`phonotome.toml`: each section is a frozen dataclass, and a wrong key or value is named."""
 
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,7 +13,24 @@ from edge.analysis.paper import PaperSettings
 from edge.errors import PhonotomeError, require
 
 FILE_NAME = "phonotome.toml"
-LARGEST_BYTES = 1_000_000
+LARGEST_BYTES = 64_000
+
+# Strings and comments, which stay as they are; then a value in curly quotes, and a no-break space.
+_TOML_PIECES = (
+    r'(?s:""".*?(?:"""|$))|'
+    r"(?s:'''.*?(?:'''|$))|"
+    r'"(?:[^"\\\n]|\\.)*+"?|'
+    r"'[^'\n]*+'?|#.*|"
+    r'[“”„](?P<double>[^“”„"\n]*+)[“”"]|'
+    r"[‘’](?P<single>[^‘’'\n]*+)[’']|\xa0"
+)
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_TOML_HINTS = {
+    "Invalid value": "text needs quotation marks, and true and false are in lower case",
+    "Expected newline": "a line holds one setting, and a number has a decimal point and no unit",
+    "Unescaped": "write a Windows path with / or between 'single' quotation marks",
+    "Invalid hex": "write a Windows path with / or between 'single' quotation marks",
+}
 
 TierName = Literal["clusters", "phones", "creak", "pitch"]
 Section = TypeVar("Section")
@@ -98,30 +116,58 @@ class Settings:
 def load_settings(path: Path | None = None, base: Settings | None = None) -> Settings:
     """The settings in a file, over `base`. With no path: those in the working folder's `phonotome.toml`, if any."""
     base = base or Settings()
-    if path is None and not Path(FILE_NAME).is_file():
+    if not (path := path or _file_in(Path())):
         return base
-    path = path or Path(FILE_NAME)
     import tomli
 
-    try:
-        if path.stat().st_size > LARGEST_BYTES:
-            raise PhonotomeError("a settings file has at most 1 MB")
-        values = tomli.loads(text := path.read_text(encoding="utf-8-sig"))
-        if re.search(r"(?im)^\s*password\s*=", text) and path.stat().st_mode & 0o077:
-            with suppress(OSError):  # A card's FAT partition has no permissions.
+    from edge.user_files import read_text
+
+    text = plain_toml(read_text(path, "a settings file", LARGEST_BYTES))
+    if re.search(r"(?i)password[\"' \t]*=", re.sub(r"(?m)^[ \t]*#.*", "", text)):
+        with suppress(OSError):  # A card's FAT partition has no permissions.
+            if path.stat().st_mode & 0o077:
                 path.chmod(0o600)
-        return changed(base, values)
-    except OSError as error:
-        raise PhonotomeError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise PhonotomeError(f"{path}: the encoding is not UTF-8; save the file as UTF-8") from error
-    except (tomli.TOMLDecodeError, RecursionError, PhonotomeError) as error:
+    try:
+        values = tomli.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = next((f"; {hint}" for start, hint in _TOML_HINTS.items() if str(error).startswith(start)), "")
+        raise PhonotomeError(f"{path}: {error}{hint}") from error
+    try:
+        settings = changed(base, values)
+    except PhonotomeError as error:
         raise PhonotomeError(f"{path}: {error}") from error
+    # A word list that the file names is looked for beside it, wherever the command is run.
+    language = settings.analysis.language
+    if language and language != base.analysis.language and os.path.isfile(beside := path.parent / language):  # noqa: PTH113
+        return changed(settings, {"analysis": {"language": beside.absolute()}})
+    return settings
+
+
+def plain_toml(text: str) -> str:
+    """Without the curly quotes and no-break spaces that word processors and phones put into what is typed."""
+
+    def plain(match: re.Match[str]) -> str:
+        if match.lastgroup:
+            mark = '"' if match.lastgroup == "double" else "'"
+            return mark + match[match.lastgroup] + mark
+        if match[0].startswith('"') and match[0].count('"') == 1:  # Only the closing mark was typed again.
+            return re.sub("[“”]", '"', match[0], count=1)
+        return " " if match[0] == "\xa0" else match[0]
+
+    return text if text.isascii() else re.sub(_TOML_PIECES, plain, text)
+
+
+def _file_in(folder: Path) -> Path | None:
+    if (folder / FILE_NAME).is_file():
+        return folder / FILE_NAME
+    if (folder / f"{FILE_NAME}.txt").is_file():  # Notepad adds this, and Windows hides it.
+        raise PhonotomeError(f"{folder / FILE_NAME}.txt is not read: remove .txt from its name")
+    return None
 
 
 def settings_for(folder: Path, path: Path | None = None, base: Settings | None = None) -> Settings:
     """`load_settings`, with the folder's own `phonotome.toml` before the working folder's."""
-    return load_settings(path or (folder / FILE_NAME if (folder / FILE_NAME).is_file() else None), base)
+    return load_settings(path or _file_in(folder), base)
 
 
 def changed(section: Section, values: Mapping[str, Any]) -> Section:
@@ -129,7 +175,7 @@ def changed(section: Section, values: Mapping[str, Any]) -> Section:
     types = {item.name: item.type for item in fields(section)}  # type: ignore[arg-type]
     new = {}
     for key, value in values.items():
-        name = key.lower().replace("-", "_")
+        name = key.strip().lower().replace("-", "_").replace(" ", "_")
         if name not in types:
             raise PhonotomeError(f"there is no setting “{key}”{_suggestion(name, section)}")
         if value is None:
@@ -170,7 +216,13 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
             if str(option).lower() == str(value).strip().lower():
                 return option
         raise PhonotomeError(f"{name} must be one of {', '.join(map(str, options))}, not {value!r}")
-    if type(value) is kind or (kind is float and type(value) is int) or (kind is str and isinstance(value, Path)):
+    if type(value) is kind or (kind is str and isinstance(value, Path)):
         return kind(value)
+    if kind is bool and str(value).strip().lower() in _TRUTHS:
+        return _TRUTHS[str(value).strip().lower()]
+    if kind in (int, float) and type(value) in (int, float, str):  # "48000" and 48000.0 are 48000
+        with suppress(ValueError, OverflowError):
+            if (number := float(value)).is_integer() or kind is float:
+                return kind(number)
     wanted = {int: "a whole number", float: "a number", bool: "true or false", str: "text in quotation marks"}[kind]
     raise PhonotomeError(f"{name} must be {wanted}" + ("" if name == "password" else f", not {value!r}"))

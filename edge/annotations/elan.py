@@ -1,20 +1,17 @@
-"""ELAN files (EAF 3.0). pympi cannot read ids that hold no digit, and builds a whole document in memory to write it."""
+"""ELAN files (EAF 3.0), written piece by piece: pympi builds a whole document in memory."""
 
 import os
 import re
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count, islice, pairwise
+from itertools import accumulate, groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
-from xml.etree import ElementTree
 
 import numpy as np
-
-from edge.annotations.textgrid import Interval
-from edge.annotations.textgrid_reading import LARGEST_BYTES, LONGEST_S
-from edge.errors import PhonotomeError
+from numpy.typing import NDArray
 
 DEEPEST_TIER = 100
 NO_DATE = "1970-01-01T00:00:00Z"
@@ -23,8 +20,21 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPES = str.maketrans(
     {character: f"&#{ord(character)};" for character in '\t\n\r"'} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 )
+_PLAIN_TYPE = "default-lt"
+_ALIGNED_CONSTRAINTS = ("Time_Subdivision", "Included_In")
+_SYMBOLIC_CONSTRAINTS = ("Symbolic_Subdivision", "Symbolic_Association")
 
-_Span = tuple[float, float]
+_Families = list[tuple[int, range]]
+"""The place in its tier of each annotation that has children, and the places of those in theirs."""
+
+
+def read_elan(path: Path) -> Any:
+    """For the modules that still look for the reader here."""
+    from collections import namedtuple
+
+    from edge.annotations import elan_reading
+
+    return namedtuple("Elan", "tiers media")._make(elan_reading.read_elan(path)[:2])  # type: ignore
 
 
 class Media(NamedTuple):
@@ -40,10 +50,20 @@ class Media(NamedTuple):
         return [beside.parent / path for own in relative for path in (own, own.name)]
 
 
-class Elan(NamedTuple):
-    tiers: dict[str, list[Interval]]
-    """On the annotations' clock. An annotation that is still empty is kept."""
-    media: list[Media]
+class Lineage(NamedTuple):
+    """What ELAN knows of a tier besides its annotations."""
+
+    parent: str = ""
+    constraint: str = ""
+    type: str = ""
+    participant: str = ""
+    unaligned: bool = False
+    """Whether boundaries inside the parent's annotations were left without times."""
+
+
+def even_ms(start_ms: int, end_ms: int, parts: int) -> list[int]:
+    """The edges of equal parts: where annotations with no times of their own are taken to lie."""
+    return [start_ms + (end_ms - start_ms) * part // parts for part in range(parts + 1)]
 
 
 def media_at(sound: Path, folder: Path) -> Media:
@@ -82,17 +102,135 @@ class ElanTier:
 
 
 def elan_text(
-    tiers: Mapping[str, ElanTier], media: Media | None, date: str = "", speakers: str = ""
+    tiers: Mapping[str, ElanTier],
+    media: Media | None,
+    date: str = "",
+    speakers: str = "",
+    lineage: Mapping[str, Lineage] | None = None,
 ) -> Iterator[bytes]:
-    """An EAF document, as pieces of UTF-8."""
-    lines = _lines(tiers, media, date or NO_DATE, speakers)
+    """An EAF document, as pieces of UTF-8. A tier that no longer fits under its parent is written on its own."""
+    lines = _Document(tiers, lineage or {}).lines(media, date or NO_DATE, speakers)
     while piece := "".join(islice(lines, 5000)):
         yield piece.encode()
 
 
-def _lines(tiers: Mapping[str, ElanTier], media: Media | None, date: str, speakers: str) -> Iterator[str]:
-    times_ms = np.concatenate([np.empty(0, np.int64), *(np.asarray(tier.times_ms) for tier in tiers.values())])
-    order = times_ms.argsort(kind="stable")
+def _families(tier: ElanTier, parent: ElanTier, constraint: str) -> _Families | None:
+    """None if an annotation breaks the constraint."""
+    starts_ms, families = parent.times_ms[::2], []
+    for owner, places in groupby(range(len(tier.labels)), lambda i: bisect_right(starts_ms, tier.times_ms[2 * i]) - 1):
+        numbers = list(places)
+        children = range(numbers[0], numbers[-1] + 1)
+        own = tier.times_ms[2 * children.start : 2 * children.stop].tolist()
+        if owner < 0 or own[-1] > (end_ms := parent.times_ms[2 * owner + 1]):
+            return None
+        fills = [starts_ms[owner], *own[1::2]] == [*own[::2], end_ms]
+        holds = {
+            "Included_In": True,
+            "Time_Subdivision": fills,
+            "Symbolic_Subdivision": fills and _is_even(tier, children),
+            "Symbolic_Association": fills and len(children) == 1,
+        }
+        if not holds[constraint]:
+            return None
+        families.append((owner, children))
+    return families
+
+
+def _is_even(tier: ElanTier, places: range) -> bool:
+    own = tier.times_ms[2 * places.start : 2 * places.stop].tolist()
+    return own[1::2] == even_ms(own[0], own[-1], len(places))[1:]
+
+
+class _Document:
+    """Annotations are counted from 0 through all tiers, and number n has the ends 2n and 2n + 1."""
+
+    def __init__(self, tiers: Mapping[str, ElanTier], lineage: Mapping[str, Lineage]) -> None:
+        self._tiers = tiers
+        self._lineage = {name: Lineage(*lineage.get(name, ())) for name in tiers}
+        self._first = dict(zip(tiers, accumulate((len(t.labels) for t in tiers.values()), initial=0), strict=False))
+        self._times_ms = np.concatenate([np.empty(0, np.int64), *(np.asarray(t.times_ms) for t in tiers.values())])
+        self._shares = np.arange(len(self._times_ms))
+        """For each end, the end whose time slot it uses; -1 if it has none."""
+        self._is_unaligned = np.zeros(len(self._times_ms), bool)
+        self._families: dict[str, _Families] = {}
+        settled = {name for name, own in self._lineage.items() if own.parent not in tiers}
+        for _ in range(DEEPEST_TIER):
+            if not (ready := [name for name in tiers if name not in settled and self._lineage[name].parent in settled]):
+                break
+            for name in ready:
+                self._hang(name)
+            settled.update(ready)
+
+    def _constraint(self, name: str) -> str:
+        return self._lineage[name].constraint if name in self._families else ""
+
+    def _hang(self, name: str) -> None:
+        (parent, constraint, _, _, unaligned), tier = self._lineage[name], self._tiers[name]
+        has_times = self._constraint(parent) not in _SYMBOLIC_CONSTRAINTS
+        if constraint not in _SYMBOLIC_CONSTRAINTS + _ALIGNED_CONSTRAINTS * has_times:
+            return
+        if (families := _families(tier, self._tiers[parent], constraint)) is None:
+            return
+        self._families[name], shares = families, self._shares
+        for owner, children in families:
+            outer = 2 * (self._first[parent] + owner)
+            first, stop = (2 * (self._first[name] + place) for place in (children.start, children.stop))
+            if constraint in _SYMBOLIC_CONSTRAINTS:
+                shares[first:stop] = -1
+            elif constraint == "Time_Subdivision":
+                shares[first + 2 : stop : 2] = shares[first + 1 : stop - 1 : 2]
+                shares[first], shares[stop - 1] = shares[outer], shares[outer + 1]
+                self._is_unaligned[first + 1 : stop - 1] = unaligned and _is_even(tier, children)
+
+    def lines(self, media: Media | None, date: str, speakers: str) -> Iterator[str]:
+        yield from _header(media, date, len(self._times_ms) // 2)
+        order = np.flatnonzero(self._shares == np.arange(len(self._shares)))
+        order = order[self._times_ms[order].argsort(kind="stable")]
+        yield "  <TIME_ORDER>\n"
+        for slot, (time_ms, unaligned) in enumerate(
+            zip(self._times_ms[order], self._is_unaligned[order], strict=True), 1
+        ):
+            yield f'    <TIME_SLOT TIME_SLOT_ID="ts{slot}"' + ("/>\n" if unaligned else f' TIME_VALUE="{time_ms}"/>\n')
+        yield "  </TIME_ORDER>\n"
+        slots = np.zeros(len(self._shares), np.int64)
+        slots[order] = np.arange(1, len(order) + 1)
+        slots, types = slots[self._shares], {_PLAIN_TYPE: ""}
+        for name, own in self._lineage.items():
+            constraint, kind = self._constraint(name), own.type or _PLAIN_TYPE
+            if constraint != own.constraint:
+                kind = _PLAIN_TYPE
+            while types.setdefault(kind, constraint) != constraint:
+                kind += "+"
+            parent = f' PARENT_REF="{_escaped(own.parent)}"' if constraint else ""
+            participant = f' PARTICIPANT="{_escaped(who)}"' if (who := own.participant or speakers) else ""
+            yield f'  <TIER LINGUISTIC_TYPE_REF="{_escaped(kind)}"{parent}{participant} TIER_ID="{_escaped(name)}">\n'
+            yield from self._referring(name) if constraint in _SYMBOLIC_CONSTRAINTS else self._aligned(name, slots)
+            yield "  </TIER>\n"
+        yield from _footer(types)
+
+    def _aligned(self, name: str, slots: NDArray[np.int64]) -> Iterator[str]:
+        ends = iter(slots[2 * self._first[name] :])
+        for number, label in enumerate(self._tiers[name].labels, self._first[name] + 1):
+            links = f'TIME_SLOT_REF1="ts{next(ends)}" TIME_SLOT_REF2="ts{next(ends)}"'
+            yield _annotation("ALIGNABLE_ANNOTATION", number, links, label)
+
+    def _referring(self, name: str) -> Iterator[str]:
+        for owner, children in self._families[name]:
+            parent = f'ANNOTATION_REF="a{self._first[self._lineage[name].parent] + owner + 1}"'
+            for place in children:
+                number = self._first[name] + place + 1
+                previous = f' PREVIOUS_ANNOTATION="a{number - 1}"' if place > children.start else ""
+                yield _annotation("REF_ANNOTATION", number, parent + previous, self._tiers[name].labels[place])
+
+
+def _annotation(tag: str, number: int, links: str, label: str) -> str:
+    return (
+        f'    <ANNOTATION><{tag} ANNOTATION_ID="a{number}" {links}>'
+        f"<ANNOTATION_VALUE>{_escaped(label)}</ANNOTATION_VALUE></{tag}></ANNOTATION>\n"
+    )
+
+
+def _header(media: Media | None, date: str, annotations: int) -> Iterator[str]:
     yield (
         f'<?xml version="1.0" encoding="UTF-8"?>\n<ANNOTATION_DOCUMENT AUTHOR="" DATE="{date}" FORMAT="3.0" '
         'VERSION="3.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" '
@@ -106,120 +244,16 @@ def _lines(tiers: Mapping[str, ElanTier], media: Media | None, date: str, speake
             f'MIME_TYPE="{kinds.get(Path(media.url).suffix.lower(), "audio/*")}" '
             f'RELATIVE_MEDIA_URL="{_escaped(media.relative_url)}"/>\n'
         )
-    yield f'    <PROPERTY NAME="lastUsedAnnotationId">{len(order) // 2}</PROPERTY>\n  </HEADER>\n  <TIME_ORDER>\n'
-    for slot, time_ms in enumerate(times_ms[order], 1):
-        yield f'    <TIME_SLOT TIME_SLOT_ID="ts{slot}" TIME_VALUE="{time_ms}"/>\n'
-    yield "  </TIME_ORDER>\n"
-    slots, numbers = iter(order.argsort() + 1), count(1)
-    participant = f' PARTICIPANT="{_escaped(speakers)}"' if speakers else ""
-    for name, tier in tiers.items():
-        yield f'  <TIER LINGUISTIC_TYPE_REF="default-lt"{participant} TIER_ID="{_escaped(name)}">\n'
-        for label in tier.labels:
-            yield (
-                f'    <ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{next(numbers)}" '
-                f'TIME_SLOT_REF1="ts{next(slots)}" TIME_SLOT_REF2="ts{next(slots)}">'
-                f"<ANNOTATION_VALUE>{_escaped(label)}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>\n"
-            )
-        yield "  </TIER>\n"
-    yield (
-        '  <LINGUISTIC_TYPE GRAPHIC_REFERENCES="false" LINGUISTIC_TYPE_ID="default-lt" TIME_ALIGNABLE="true"/>\n'
-        "</ANNOTATION_DOCUMENT>\n"
-    )
+    yield f'    <PROPERTY NAME="lastUsedAnnotationId">{annotations}</PROPERTY>\n  </HEADER>\n'
 
 
-def read_elan(path: Path) -> Elan:
-    """Every tier, flat: an annotation with no times of its own gets its share of its parent's, as ELAN shows it."""
-    try:
-        if path.stat().st_size > LARGEST_BYTES:
-            raise PhonotomeError(f"{path}: an ELAN file may have at most {LARGEST_BYTES // 10**6} MB")
-        return _Reading(path).result()
-    except OSError as error:
-        raise PhonotomeError(f"{path}: {error.strerror}") from error
-    except KeyError as error:
-        raise PhonotomeError(f"{path}: not a readable ELAN file ({error} is missing)") from error
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise PhonotomeError(f"{path}: not a readable ELAN file ({error})") from error
-
-
-def _seconds(text: str) -> float:
-    if not 0 <= (time_s := float(text) / 1000) < LONGEST_S:
-        raise ValueError(f"{text} is not a time")
-    return time_s
-
-
-class _Reading:
-    def __init__(self, path: Path) -> None:
-        self._media: list[Media] = []
-        self._times: dict[str, float] = {}
-        self._slots: dict[str, tuple[str, str]] = {}
-        self._parents: dict[str, tuple[str, str | None]] = {}
-        """Of each annotation that refers to another: that one, and its previous sibling."""
-        self._tiers: dict[str, dict[str, str]] = {}
-        labels: dict[str, str] = {}
-        with path.open("rb") as file:
-            for _, element in ElementTree.iterparse(file):
-                if element.tag == "TIER":
-                    self._tiers[element.attrib["TIER_ID"]], labels = labels, {}
-                else:
-                    self._take(element, labels)
-                if element.tag != "ANNOTATION_VALUE":
-                    element.clear()
-        if element.tag != "ANNOTATION_DOCUMENT":
-            raise ValueError("it is another kind of XML")
-
-    def _take(self, element: ElementTree.Element, labels: dict[str, str]) -> None:
-        given = element.attrib
-        if element.tag == "HEADER" and given.get("TIME_UNITS", "milliseconds") != "milliseconds":
-            raise ValueError("its times are not in milliseconds")
-        if element.tag == "MEDIA_DESCRIPTOR":
-            origin_s = _seconds(given.get("TIME_ORIGIN") or "0")
-            self._media.append(Media(given.get("MEDIA_URL", ""), given.get("RELATIVE_MEDIA_URL", ""), origin_s))
-        elif element.tag == "TIME_SLOT" and "TIME_VALUE" in given:
-            self._times[given["TIME_SLOT_ID"]] = _seconds(given["TIME_VALUE"])
-        elif element.tag in ("ALIGNABLE_ANNOTATION", "REF_ANNOTATION"):
-            if (own := given["ANNOTATION_ID"]) in self._slots or own in self._parents:
-                raise ValueError(f"two annotations have the id {own}")
-            labels[own] = element.findtext("ANNOTATION_VALUE", "").strip()
-            if element.tag == "REF_ANNOTATION":
-                self._parents[own] = given["ANNOTATION_REF"], given.get("PREVIOUS_ANNOTATION")
-            else:
-                self._slots[own] = given["TIME_SLOT_REF1"], given["TIME_SLOT_REF2"]
-
-    def result(self) -> Elan:
-        spans: dict[str, _Span] = {}
-        waiting = list(self._tiers.values())
-        for _ in range(DEEPEST_TIER):  # A tier may come before the one that it hangs from.
-            if len(left := [tier for tier in waiting if not self._place(tier, spans)]) == len(waiting):
-                break
-            waiting = left
-        if waiting:
-            name = next(name for name, tier in self._tiers.items() if tier is waiting[0])
-            raise ValueError(f"the tier “{name}” has annotations with no time")
-        tiers = {name: sorted(Interval(*spans[own], tier[own]) for own in tier) for name, tier in self._tiers.items()}
-        if backward := [interval for tier in tiers.values() for interval in tier if interval.end_s < interval.start_s]:
-            raise ValueError(f"an annotation at {backward[0].start_s} s ends before it starts")
-        return Elan(tiers, self._media)
-
-    def _place(self, tier: Iterable[str], spans: dict[str, _Span]) -> bool:
-        """Give times to a tier's annotations, if those that they depend on have theirs."""
-        following = dict(self._slots[own] for own in tier if own in self._slots)
-        for slot in [slot for slot in following if slot in self._times]:
-            chain = [following.pop(slot)]
-            while chain[-1] not in self._times and chain[-1] in following:
-                chain.append(following.pop(chain[-1]))
-            if len(chain) > 1 and chain[-1] in self._times:
-                times_s = np.linspace(self._times[slot], self._times[chain[-1]], len(chain) + 1)
-                self._times |= zip(chain, times_s[1:].tolist(), strict=True)
-        families: dict[str, dict[str | None, str]] = {}
-        for own in tier:
-            if own in self._parents:
-                families.setdefault(self._parents[own][0], {})[self._parents[own][1]] = own
-            elif all(slot in self._times for slot in self._slots[own]):
-                spans[own] = self._times[self._slots[own][0]], self._times[self._slots[own][1]]
-        for parent in families.keys() & spans.keys():
-            children: list[str] = []
-            while child := families[parent].pop(children[-1] if children else None, None):
-                children.append(child)
-            edges_s = np.linspace(*spans[parent], len(children) + 1).tolist()
-            spans |= zip(children, pairwise(edges_s), strict=True)
-        return all(own in spans for own in tier)
+def _footer(types: Mapping[str, str]) -> Iterator[str]:
+    for kind, constraint in types.items():
+        limit = f' CONSTRAINTS="{constraint}"' if constraint else ""
+        yield (
+            f'  <LINGUISTIC_TYPE{limit} GRAPHIC_REFERENCES="false" LINGUISTIC_TYPE_ID="{_escaped(kind)}" '
+            f'TIME_ALIGNABLE="{"false" if constraint in _SYMBOLIC_CONSTRAINTS else "true"}"/>\n'
+        )
+    for constraint in sorted(set(types.values()) - {""}):
+        yield f'  <CONSTRAINT STEREOTYPE="{constraint}"/>\n'
+    yield "</ANNOTATION_DOCUMENT>\n"

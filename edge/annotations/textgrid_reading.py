@@ -1,20 +1,41 @@
-"""Praat TextGrids, read as Praat reads them."""
+"""Praat TextGrids in each form that Praat saves: long, short, chronological and binary."""
 
-import codecs
-import math
+import io
+import os
 import re
-from collections.abc import Mapping
+import struct
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edge.annotations.textgrid import Interval
 from edge.errors import PhonotomeError
+from edge.user_files import decoded, read_bytes
 
 LARGEST_BYTES = 500_000_000
 LONGEST_S = 10_000_000
+MOST_TIERS = 1000
 PHONE_TIERS = ("phones", "phone", "segments", "segment", "ipa")
-SILENCES = ("", "sil", "sp", "spn")  # as aligners label them
+SILENCES = frozenset(["", "sil", "SIL", "<sil>", "sp", "spn", "<p:>", "<eps>"])  # as aligners label them
+
+_BINARY = b"ooBinaryFile"
+_CHRONOLOGICAL = "Praat chronological TextGrid text file"
+
+# Praat's manual, "TextGrid file formats": only strings, flags and free-standing numbers count, so the long and the
+# short form are one. praatio matches patterns instead, and fails on times such as 5e-05 and on some labels.
+_BETWEEN_FIELDS = r'(?:[^"!<0-9.+-]++|(?<=[^\s=])[^\s="!]++|![^\n]*+|(?![-+]?\.?[0-9]|<\w+>)[<.+-])*+'
+_STRING = r'"((?:[^"]++|"")*+)"'
+# A layout has a letter for each field. Here are their patterns, and their names in a message.
+_FIELDS = {
+    "t": (r"([-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)(?![^\s!])", "a time such as 0.25"),
+    "n": (r"([0-9]{1,10})(?![^\s!])", "a whole number"),
+    "s": (_STRING, "text in quotation marks"),
+    "c": (_STRING, "a class in quotation marks"),
+    "f": (r"<(exists)>|<absent>", "<exists>"),
+}
 
 
 class Grid(NamedTuple):
@@ -29,9 +50,9 @@ class AllTiers(NamedTuple):
     end_s: float
 
 
-# Praat's manual, "TextGrid file formats": only strings, flags and free-standing numbers count, so the long and the
-# short form are one. praatio matches patterns instead, and fails on times such as 5e-05 and on some labels.
-_TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|![^\n]*|(?<![^\s=])(<\w+>|[-+]?\.?\d\S*)')
+def read_textgrid(path: Path) -> dict[str, list[Interval]]:
+    """The tiers of `read_grid`."""
+    return read_grid(path).tiers
 
 
 def read_grid(path: Path) -> Grid:
@@ -44,75 +65,177 @@ def read_grid(path: Path) -> Grid:
 
 def read_all_tiers(path: Path) -> AllTiers:
     try:
-        if path.stat().st_size > LARGEST_BYTES:
-            raise PhonotomeError(f"{path}: a TextGrid may have at most {LARGEST_BYTES // 10**6} MB")
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-        return _parsed(text.replace("\r\n", "\n").replace("\r", "\n"))
-    except OSError as error:
-        raise PhonotomeError(f"{path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise PhonotomeError(f"{path}: not a text file in UTF-8 or UTF-16; save it from Praat as one") from error
-    except (ValueError, StopIteration) as error:
-        raise PhonotomeError(
-            f"{path}: not a readable TextGrid ({error.args[0] if error.args else 'it ends too soon'})"
-        ) from error
+        return _parsed(_fields_of(path))
+    except ValueError as error:
+        raise PhonotomeError(f"{path}: not a readable TextGrid ({error})") from error
 
 
-def _parsed(text: str) -> AllTiers:
-    tokens = (match for match in _TOKEN.finditer(text) if match.lastindex)
-
-    def take(group: int, kind: str) -> str:
-        if (match := next(tokens)).lastindex != group:
-            raise ValueError(f"line {text.count(chr(10), 0, match.start()) + 1} should hold {kind}")
-        return match[group].replace('""', '"')
-
-    def number() -> float:
-        if not (math.isfinite(value := float(take(2, "a number"))) and abs(value) < LONGEST_S):
-            raise ValueError(f"{value} is too large")
-        return value
-
-    if not take(1, "the file type").startswith("ooTextFile") or take(1, "the class") != "TextGrid":
-        raise ValueError("it is another kind of file")
-    span_s = number(), number()
-    tiers: dict[str, tuple[bool, list[Interval]]] = {}
-    for _ in range(int(number()) if take(2, "<exists>") == "<exists>" else 0):
-        is_points, name, _, _ = take(1, "a tier's class") != "IntervalTier", take(1, "a name"), number(), number()
-        intervals = []
-        for _ in range(int(number())):
-            interval = Interval(start_s := number(), start_s if is_points else number(), take(1, "a label").strip())
-            if interval.end_s < start_s:
-                raise ValueError(f"an interval at {start_s} s ends before it starts")
-            if interval.label or is_points or interval.end_s > start_s:
-                intervals.append(interval)
-        unique = next(own for n in count(1) if (own := f"{name}_{n}" if n > 1 else name) not in tiers)
-        tiers[unique] = is_points, sorted(intervals)
-    if next(tokens, None):
-        raise ValueError("it holds more than its sizes say")
-    return AllTiers(tiers, *span_s)
-
-
-def read_textgrid(path: Path) -> dict[str, list[Interval]]:
-    """The tiers of `read_grid`."""
-    return read_grid(path).tiers
-
-
-def find_textgrids(place: Path, *, deep: bool = True) -> list[Path]:
-    """The TextGrids in a folder, or the one that is named."""
+def find_textgrids(place: Path) -> list[Path]:
+    """The TextGrids in a folder and below it, but for hidden ones; or the file that is named."""
     if not place.exists():
         raise PhonotomeError(f"{place}: no such file or folder")
-    found = [place] if place.is_file() else place.rglob("*") if deep else place.iterdir()
-    return sorted(path for path in found if path.suffix.lower() == ".textgrid" and not path.name.startswith("."))
+    if not place.is_dir():
+        return [place]
+    found = []
+    for inside, folders, names in os.walk(place):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folder = Path(inside)
+        found += [folder / name for name in sorted(names) if is_textgrid(name)]
+    return found
+
+
+def is_textgrid(name: str) -> bool:
+    return name.lower().endswith(".textgrid") and not name.startswith(".")
 
 
 def pick_tier(path: Path, tiers: Mapping[str, list[Interval]], name: str | None) -> list[Interval]:
     """The tier of this name, in any case. With no name: the phone tier, or the only tier."""
-    by_name = {own.strip().casefold(): intervals for own, intervals in tiers.items()}
-    for wanted in [name.casefold()] if name else PHONE_TIERS:
+    if name and name in tiers:
+        return tiers[name]
+    by_name = {folded(own): intervals for own, intervals in tiers.items()}
+    for wanted in [folded(name)] if name else PHONE_TIERS:
         if wanted in by_name:
             return by_name[wanted]
     # Aligners put the speaker first: `Ana - phones`.
     likely = [own for own in by_name if own.endswith(PHONE_TIERS[:2])] or list(by_name)
     if not name and len(likely) == 1:
         return by_name[likely[0]]
-    raise PhonotomeError(f"{path}: no tier is named {name or 'phones'}; it has {', '.join(tiers) or 'none'}")
+    raise PhonotomeError(f"{path}: no tier is named {name or 'phones'}; it has {', '.join(tiers)[:300] or 'none'}")
+
+
+def folded(name: str) -> str:
+    """The name of a tier or a file, as it is compared."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+@cache
+def _pattern(layout: str) -> re.Pattern[str]:
+    return re.compile("".join(f"{_BETWEEN_FIELDS}(?:{_FIELDS[kind][0]})" for kind in layout))
+
+
+class _TextFields:
+    def __init__(self, text: str) -> None:
+        self._text, self._at = text, 0
+
+    def take(self, layout: str) -> Sequence[Any]:
+        if match := _pattern(layout).match(self._text, self._at):
+            self._at = match.end()
+            return match.groups()
+        for kind in layout:
+            if not (match := _pattern(kind).match(self._text, self._at)):
+                break
+            self._at = match.end()
+        if self.is_done():
+            raise ValueError("it ends too soon")
+        line = self._text.count("\n", 0, self._at) + 1
+        raise ValueError(f"line {line} should hold {_FIELDS[kind][1]}")
+
+    def is_done(self) -> bool:
+        if match := re.compile(_BETWEEN_FIELDS).match(self._text, self._at):
+            self._at = match.end()
+        return self._at == len(self._text)
+
+    @staticmethod
+    def unquoted(text: str) -> str:
+        return text.replace('""', '"')
+
+
+class _BinaryFields:
+    """Big-endian. A string is its length and ASCII; or 0xFFFF, its length in characters and UTF-16."""
+
+    def __init__(self, data: bytes) -> None:
+        self._file, self._size = io.BytesIO(data), len(data)
+        self._file.seek(len(_BINARY))
+
+    def take(self, layout: str) -> Sequence[Any]:
+        try:
+            return [self._field(kind) for kind in layout]
+        except struct.error:
+            raise ValueError("it ends too soon") from None
+
+    def _field(self, kind: str) -> Any:
+        if kind == "c":
+            return self._unpack(f"{self._unpack('B')}s").decode("latin-1")
+        if kind != "s":
+            return self._unpack({"t": "d", "n": "I", "f": "?"}[kind])
+        if (length := self._unpack("H")) != 0xFFFF:
+            return self._unpack(f"{length}s").decode("latin-1")
+        length, start = self._unpack("H"), self._file.tell()
+        text = self._file.read(4 * length).decode("utf-16-be", "replace")[:length]
+        self._file.seek(start + len(text.encode("utf-16-be")))
+        return text
+
+    def _unpack(self, code: str) -> Any:
+        return struct.unpack(f">{code}", self._file.read(struct.calcsize(code)))[0]
+
+    def is_done(self) -> bool:
+        return self._file.tell() == self._size
+
+    @staticmethod
+    def unquoted(text: str) -> str:
+        return text
+
+
+_Fields = _TextFields | _BinaryFields
+
+
+def _fields_of(path: Path) -> _Fields:
+    data = read_bytes(path, "a TextGrid", LARGEST_BYTES)
+    if data.startswith(_BINARY):
+        return _BinaryFields(data)
+    return _TextFields(decoded(path, data, "in Praat's text writing preferences choose UTF-8, and save it again"))
+
+
+def _parsed(fields: _Fields) -> AllTiers:
+    try:
+        (kind,) = fields.take("c")
+        if kind.startswith("ooTextFile"):
+            (kind,) = fields.take("c")
+    except ValueError:
+        kind = ""
+    if kind not in ("TextGrid", _CHRONOLOGICAL):
+        several = kind == "Collection"
+        raise ValueError(
+            "it holds several objects; save the TextGrid alone" if several else "it is another kind of file"
+        )
+    in_time_order, (start_s, end_s) = kind == _CHRONOLOGICAL, map(float, fields.take("tt"))
+    if not -LONGEST_S < start_s <= end_s < LONGEST_S:
+        raise _bad_times(start_s, end_s)
+    if (size := int(fields.take("n")[0]) if in_time_order or fields.take("f")[0] else 0) > MOST_TIERS:
+        raise ValueError(f"it has more than {MOST_TIERS:,} tiers")
+    tiers: dict[str, tuple[bool, list[Interval]]] = {}
+    for _ in range(size):
+        kind, name = fields.take("cstt")[:2]
+        name = fields.unquoted(name)
+        unique = next(own for n in count(1) if (own := f"{name}_{n}" if n > 1 else name) not in tiers)
+        tiers[unique] = kind != "IntervalTier", []
+        if not in_time_order:
+            _add_items(fields, int(fields.take("n")[0]), *tiers[unique])
+    numbered = dict(enumerate(tiers.values(), 1))
+    while not fields.is_done():
+        if not in_time_order or not (tier := numbered.get(int(fields.take("n")[0]))):
+            raise ValueError("it holds more than its sizes say")
+        _add_items(fields, 1, *tier)
+    for _, intervals in tiers.values():
+        intervals.sort()
+    return AllTiers(tiers, start_s, end_s)
+
+
+def _add_items(fields: _Fields, size: int, is_points: bool, tier: list[Interval]) -> None:
+    take, layout = fields.take, "ts" if is_points else "tts"
+    labels: dict[str, str] = {}  # A tier has few different labels, and each is kept once.
+    for _ in range(size):
+        item = take(layout)
+        start_s, end_s, text = float(item[0]), float(item[-2]), item[-1]
+        if not -LONGEST_S < start_s <= end_s < LONGEST_S:
+            raise _bad_times(start_s, end_s)
+        if (label := labels.get(text)) is None:
+            label = labels[text] = fields.unquoted(text).strip()
+        if label or is_points or end_s > start_s:
+            tier.append(Interval(start_s, end_s, label))
+
+
+def _bad_times(start_s: float, end_s: float) -> ValueError:
+    if end_s < start_s:
+        return ValueError(f"an interval at {start_s} s ends before it starts")
+    return ValueError(f"the times {start_s} and {end_s} are not within {LONGEST_S:,} s")

@@ -1,8 +1,7 @@
-"""Find which sounds of a word list contrast, and what to record next."""
-
 import argparse
-import sys
 from pathlib import Path
+
+from edge.cli.files import report
 
 _SHOWN_PAIRS = 10
 
@@ -31,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from edge.jobs.phonemes import PAIRS, PROMPTS, REPORT, phonemes
+    from edge.jobs.phonemes import phonemes
 
     result = phonemes(
         args.wordlist,
@@ -49,13 +48,14 @@ def run(args: argparse.Namespace) -> int:
     for case in result.analysis.suspects[:_SHOWN_PAIRS]:
         pair = f"[{lexicon.sounds[case.restricted].symbol}] and [{lexicon.sounds[case.elsewhere].symbol}]"
         print(f"{case.score:5.0%}  {case.rule or pair}")
-    print(f"Wrote {args.output / REPORT}, with {PAIRS} and {PROMPTS} beside it.")
+    print(f"Wrote {result.report_path}, with {result.pairs_path.name} and {result.prompts_path.name} beside it.")
+    notes, errors = list(result.notes), list(result.problems)
+    if lexicon.untranscribed:
+        notes.append(f"rows with no form: {len(lexicon.untranscribed):,}, such as {lexicon.untranscribed[0].origin}")
     if not any(word.gloss for words in lexicon.meanings for word in words):
-        print("No gloss column or tier was found, so each form counts as a different word.", file=sys.stderr)
+        notes.append("no gloss column or tier was found, so each form counts as a different word")
     if result.missing_audio:
-        print(f"Recordings not found: {len(result.missing_audio)}, such as {result.missing_audio[0]}", file=sys.stderr)
-    for problem in result.problems:
-        print(problem, file=sys.stderr)
-    if result.problems:
-        print(f"Rows left out of the analysis: {len(result.problems)}. Correct them and run again.", file=sys.stderr)
-    return 1 if result.problems else 0
+        notes.append(f"recordings not found: {len(result.missing_audio):,}, such as {result.missing_audio[0]}")
+    if errors:
+        errors.append(f"rows left out of the analysis: {len(errors):,}. Correct them and run again")
+    return report(notes, errors)

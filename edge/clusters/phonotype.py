@@ -14,6 +14,7 @@ from edge.clusters.formant_model import MOST_CLUSTERS, FormantModel
 from edge.clusters.labels import RECORD
 from edge.clusters.vector_model import FRAMES, SEGMENTS, STATISTICS, Cluster, Example, Space, VectorModel
 from edge.errors import PhonotomeError
+from edge.user_files import read_bytes
 
 SIGNATURE = b".phonotype"
 VERSION = (1, 0, 0)
@@ -78,11 +79,9 @@ def _vector_model(about: dict[str, Any], packed_sums: bytes) -> VectorModel:
 
 
 def load_model(path: Path) -> Model:
+    data = read_bytes(path, "a model", LARGEST_BYTES)
     try:
-        with path.open("rb") as file:
-            return from_bytes(file.read(LARGEST_BYTES + 1))
-    except OSError as error:
-        raise PhonotomeError(f"{path}: {error.strerror}") from error
+        return from_bytes(data)
     except PhonotomeError as error:
         raise PhonotomeError(f"{path}: {error}") from error
 

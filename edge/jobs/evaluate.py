@@ -1,21 +1,30 @@
 """Scores TextGrids against the user's own."""
 
 import math
+import re
+import sys
+import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from edge.annotations.textgrid import SILENCES, Interval, find_textgrids, pick_tier, read_grid, read_textgrid
-from edge.audio.finding import PathLike
-from edge.clusters.labels import DIGITS
+from edge.annotations.pairing import namesakes
+from edge.annotations.textgrid import Interval
+from edge.annotations.textgrid_reading import SILENCES, find_textgrids, folded, pick_tier, read_grid
+from edge.clusters.agreement import Agreement, agreement
 from edge.errors import PhonotomeError, require
 
-FRAME_S = 0.01
+FRAME_US = 10_000
 EDGE_S = 0.002  # A file's own start and end are no boundaries.
-HYPERCLUSTER_DIGITS = 7  # dropped from the paper's labels in its Table 4
 CONFUSED_WITH = 10
+
+# The paper's label. Its Table 4 drops the last seven digits, which leaves the hypercluster.
+_FORMANT_LABEL = re.compile(r"([0-9a-f]{9})[0-9a-f]{7}")
+
+_Frames = Counter[tuple[str, str]]
+"""How many frames have each true label and guess."""
 
 
 class Evaluation(NamedTuple):
@@ -29,8 +38,8 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    gold: PathLike,
-    output: PathLike,
+    gold: str | PathLike[str],
+    output: str | PathLike[str],
     *,
     tier: str | None = None,
     gold_tier: str | None = None,
@@ -38,38 +47,39 @@ def evaluate(
 ) -> Evaluation:
     """Boundaries are pooled over all files. Clusters are scored on the frames of true speech, folder by folder."""
     require("the tolerance", tolerance_s, 0, 1)
-    truths, by_name = find_textgrids(Path(gold)), defaultdict(list)
-    if not truths:
+    if not (truths := find_textgrids(Path(gold))):
         raise PhonotomeError(f"{gold}: there are no TextGrids in it")
-    for path in find_textgrids(Path(output)):
-        by_name[path.stem].append(path)
+    guesses = find_textgrids(Path(output))
+    paired = [guesses] if Path(gold).is_file() and Path(output).is_file() else namesakes(truths, guesses)
+    if not any(paired):
+        raise PhonotomeError(f"{output}: no TextGrid in it has the name and folder of one in {gold}")
     matched = true = guessed = 0
-    pairs: dict[Path, Counter[tuple[str, str]]] = defaultdict(Counter)
-    missing = []
-    for path in truths:
-        grid = read_grid(path)
-        truth = _spoken(pick_tier(path, grid.tiers, gold_tier))
-        found = [Path(output)] if Path(gold).is_file() and Path(output).is_file() else by_name[path.stem]
-        if len(found) > 1 and not (found := [p for p in found if p.relative_to(output) == path.relative_to(gold)]):
+    folders: dict[Path, _Frames] = defaultdict(Counter)
+    for path, found in zip(truths, paired, strict=True):
+        if len(found) > 1:
             raise PhonotomeError(f"{output}: several TextGrids are named {path.name}; mirror the folders of {gold}")
-        guess: list[Interval] = []
-        if found:
-            tiers = read_textgrid(found[0])
-            guess = _spoken(pick_tier(found[0], tiers, tier or ("clusters" if "clusters" in tiers else None)))
-        else:
-            missing.append(path)
-        a, b = _boundaries(truth, grid.duration_s), _boundaries(guess, grid.duration_s)
+        tiers, duration_s = read_grid(path)
+        truth = _spoken(pick_tier(path, tiers, gold_tier))
+        guess = _guess(found[0], tier) if found else []
+        a, b = _boundaries(truth, duration_s), _boundaries(guess, duration_s)
         matched, true, guessed = matched + _matches(a, b, tolerance_s), true + len(a), guessed + len(b)
-        pairs[path.parent].update(_frame_pairs(truth, guess))
-    if not true or not any(pairs.values()):
+        _count_frames(truth, guess, folders[path.parent])
+    if not true or not (counted := [_composed(frames) for frames in folders.values() if frames]):
         raise PhonotomeError(f"{gold}: its tier has no labelled intervals")
     recall, excess = matched / true, guessed / true - 1
     r_value = 1 - (math.hypot(1 - recall, excess) + abs(recall - 1 - excess) / math.sqrt(2)) / 2
     scores = {"precision": matched / max(guessed, 1), "recall": recall, "f1": 2 * matched / (true + guessed)}
-    clustering = np.mean([_clustering(counts) for counts in pairs.values() if counts], axis=0).tolist()
-    scores |= {"r_value": r_value, **dict(zip(("nmi", "ami", "homogeneity", "completeness"), clustering, strict=True))}
-    confusions = _confusions(sum(pairs.values(), Counter()))
-    return Evaluation({name: round(100 * score, 1) for name, score in scores.items()}, confusions, len(truths), missing)
+    scores["r_value"] = r_value
+    for name, each in zip(Agreement._fields, zip(*map(agreement, counted), strict=True), strict=True):
+        scores[name] = sum(each) / len(each)
+    percents = {name: round(100 * score, 1) + 0.0 for name, score in scores.items()}  # Adding 0.0 mends -0.0.
+    missing = [path for path, found in zip(truths, paired, strict=True) if not found]
+    return Evaluation(percents, _confusions(counted), len(truths), missing)
+
+
+def _guess(path: Path, tier: str | None) -> list[Interval]:
+    tiers = read_grid(path).tiers
+    return _spoken(pick_tier(path, tiers, tier or ("clusters" if "clusters" in map(folded, tiers) else None)))
 
 
 def _spoken(intervals: list[Interval]) -> list[Interval]:
@@ -77,8 +87,8 @@ def _spoken(intervals: list[Interval]) -> list[Interval]:
 
 
 def _boundaries(intervals: list[Interval], duration_s: float) -> list[float]:
-    times = np.unique(np.round([interval[:2] for interval in intervals], 4))
-    return list(times[(times > EDGE_S) & (times < duration_s - EDGE_S)].tolist())
+    times_s = {round(time_s * 1e4) / 1e4 for start_s, end_s, _ in intervals for time_s in (start_s, end_s)}
+    return sorted(time_s for time_s in times_s if EDGE_S < time_s < duration_s - EDGE_S)
 
 
 def _matches(truth: list[float], guess: list[float], tolerance_s: float) -> int:
@@ -93,31 +103,41 @@ def _matches(truth: list[float], guess: list[float], tolerance_s: float) -> int:
     return count
 
 
-def _frame_pairs(truth: list[Interval], guess: list[Interval]) -> list[tuple[str, str]]:
-    middles = np.arange(FRAME_S / 2, truth[-1].end_s if truth else 0, FRAME_S)
-
-    def labels(intervals: list[Interval]) -> list[str]:
-        place = np.searchsorted([interval.end_s for interval in intervals], middles, "right")
-        inside = np.array([*(interval.start_s for interval in intervals), math.inf])[place] <= middles
-        return [intervals[i].label if ok else "" for i, ok in zip(place.tolist(), inside.tolist(), strict=True)]
-
-    return [pair for pair in zip(labels(truth), labels(guess), strict=True) if pair[0]]
+def _runs(intervals: list[Interval]) -> Iterator[tuple[int, int, str]]:
+    """The frames whose middles lie in each interval, from the first to past the last. None is given twice."""
+    reached = 0
+    for start_s, end_s, label in intervals:
+        first = (round(start_s * 1e6) + FRAME_US // 2 - 1) // FRAME_US
+        if (stop := (round(end_s * 1e6) + FRAME_US // 2 - 1) // FRAME_US) > first and stop > reached:
+            yield first if first > reached else reached, (reached := stop), label
 
 
-def _clustering(counts: Counter[tuple[str, str]]) -> tuple[float, ...]:
-    from sklearn import metrics
+def _count_frames(truth: list[Interval], guess: list[Interval], frames: _Frames) -> None:
+    guesses, beyond = _runs(guess), (sys.maxsize, sys.maxsize, "")
+    first, stop, cluster = next(guesses, beyond)
+    for at, end, phone in _runs(truth):
+        while at < end:
+            while stop <= at:
+                first, stop, cluster = next(guesses, beyond)
+            until, label = (first, "") if at < first else (stop, cluster)
+            until = min(until, end)
+            frames[phone, label] += until - at
+            at = until
 
-    codes = (np.unique(labels, return_inverse=True)[1] for labels in zip(*counts, strict=True))
-    truth, guess = (np.repeat(code, list(counts.values())) for code in codes)
-    homogeneity, completeness, nmi = metrics.homogeneity_completeness_v_measure(truth, guess)
-    return nmi, metrics.adjusted_mutual_info_score(truth, guess), homogeneity, completeness
+
+def _composed(frames: _Frames) -> _Frames:
+    """A label is the same in NFC and NFD."""
+    merged: _Frames = Counter()
+    for (phone, label), count in frames.items():
+        merged[unicodedata.normalize("NFC", phone), unicodedata.normalize("NFC", label)] += count
+    return merged
 
 
-def _confusions(counts: Counter[tuple[str, str]]) -> dict[str, list[tuple[str, float]]]:
+def _confusions(folders: list[_Frames]) -> dict[str, list[tuple[str, float]]]:
     by_phone: dict[str, Counter[str]] = defaultdict(Counter)
-    for (phone, label), frames in counts.items():
-        is_formant_label = len(label) == DIGITS and set(label) <= set("0123456789abcdef")
-        by_phone[phone][label[:-HYPERCLUSTER_DIGITS] if is_formant_label else label] += frames
+    for counts in folders:
+        for (phone, label), frames in counts.items():
+            by_phone[phone][match[1] if (match := _FORMANT_LABEL.fullmatch(label)) else label] += frames
     return {
         phone: [(label, round(100 * frames / found.total(), 2)) for label, frames in found.most_common(CONFUSED_WITH)]
         for phone, found in sorted(by_phone.items(), key=lambda item: -item[1].total())

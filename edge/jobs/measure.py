@@ -1,6 +1,6 @@
 """The table of measurements, for the intervals of the user's own TextGrids."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import takewhile
@@ -11,9 +11,11 @@ from edge.analysis.measures import MEASURES, Measurer
 from edge.analysis.spectra import RATE_HZ, FrontEnd
 from edge.analysis.tracks import Tracker
 from edge.annotations.outputs import Outputs
+from edge.annotations.pairing import beside, namesakes
 from edge.annotations.segment_table import measure_cells
 from edge.annotations.spreadsheet import write_table
-from edge.annotations.textgrid import Interval, find_textgrids, pick_tier, read_textgrid
+from edge.annotations.textgrid import Interval
+from edge.annotations.textgrid_reading import find_textgrids, is_textgrid, pick_tier, read_textgrid
 from edge.audio.finding import Input, PathLike, find_sounds
 from edge.errors import PhonotomeError
 from edge.jobs.workers import Advance, in_order, progress_bar, size_of
@@ -47,15 +49,13 @@ def measure(
     Each sound's TextGrid has its name, and lies beside it or under `textgrids`.
     """
     wanted = changed(settings or Settings(), {"analysis": {"channel": channel, "jobs": jobs}}).analysis
-    inputs, outputs, grids = find_sounds(audio), Outputs(Path(output)), defaultdict(list)
-    for place in [Path(textgrids)] if textgrids else {item.path.parent for item in inputs}:
-        for path in find_textgrids(place, deep=bool(textgrids)):
-            grids[path.stem if textgrids else str(path.with_suffix(""))].append(path)
-    sizes = [size_of(item.path) for item in inputs]
-    work = []
-    for item, size in zip(inputs, sizes, strict=True):
-        found = grids[item.path.stem if textgrids else str(item.path.with_suffix(""))]
-        work.append((item, [p for p in found if len(found) == 1 or p.with_suffix("").match(item.name)], size))
+    inputs = find_sounds(audio)
+    sounds = [item.path for item in inputs]
+    grids = namesakes(sounds, find_textgrids(Path(textgrids))) if textgrids else beside(sounds, is_textgrid)
+    if textgrids and len(sounds) == 1 and Path(textgrids).is_file():
+        grids = [[Path(textgrids)]]
+    outputs, sizes = Outputs(Path(output)), [size_of(sound) for sound in sounds]
+    work = list(zip(inputs, grids, sizes, strict=True))
     errors: list[str] = []
     notes: list[str] = []
     count = 0
@@ -81,8 +81,10 @@ def _measure(
     item, grids, size = job
     reading = Reading(item.path, channel, report=lambda share: advance(share * size))
     try:
-        if len(grids) != 1:
-            raise PhonotomeError(f"{item.path}: found {len(grids)} TextGrids named {item.path.stem}, and needs one")
+        if not grids:
+            raise PhonotomeError(f"{item.path}: found no TextGrid of its own, named {item.name}.TextGrid")
+        if len(grids) > 1:
+            raise PhonotomeError(f"{item.path}: both {grids[0]} and {grids[1]} could be its TextGrid")
         intervals = pick_tier(grids[0], read_textgrid(grids[0]), tier)
         rows: list[list[object]] = [
             [item.name, start_s, end_s, round(end_s - start_s, 6), label, *measure_cells(measures)]

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from edge.annotations.outputs import Outputs
 from edge.annotations.spreadsheet import write_table
 from edge.errors import PhonotomeError
 from edge.phonology.analysis import Analysis, Pair, analyse
+from edge.phonology.clips import Clips
 from edge.phonology.lexicon import build_lexicon
 from edge.phonology.prompts import Prompt, choose_prompts
-from edge.phonology.report import write_report
+from edge.phonology.report import report_text
 from edge.phonology.slips import Slip, find_slips
 from edge.phonology.word import Word
 from edge.phonology.wordlist import read_wordlist
-from edge.recorder.project import Project, is_project
-
-PAIRS, REPORT, PROMPTS = "pairs.tsv", "report.html", "prompts.tsv"
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,10 @@ class PhonemesResult:
     problems: list[str]
     """One message for each row that could not be read, and so is not in the analysis."""
     missing_audio: list[Path]
+    report_path: Path
+    pairs_path: Path
+    prompts_path: Path
+    notes: list[str]
 
 
 def phonemes(
@@ -44,17 +47,15 @@ def phonemes(
 
     `source` is a table, a LIFT file, a folder of TextGrids, a project or a list of words. Each sequence in `join` is
     taken as one segment, and each in `split` as several. `prompts` is the most words to propose for recording again.
-    Of a project, only what a person typed or confirmed is taken, unless `guesses` is true.
+    Of a project, only what a person typed or confirmed is taken, unless `guesses` is true. A file in `output`
+    that a person made or changed is kept, and the new one goes beside it.
     """
-    folder = Path(output)
     if prompts < 0:
         raise PhonotomeError("the number of prompts cannot be negative")
     if isinstance(source, str | PathLike):
         path = Path(source)
-        if path.resolve() in [(folder / name).resolve() for name in (PAIRS, REPORT, PROMPTS)]:
-            raise PhonotomeError(f"{path}: the results would overwrite this list; choose another output folder")
         title = path.resolve().name
-        words = _recorded(path, guesses) if is_project(path) else read_wordlist(path, language=language, tier=tier)
+        words = (path.is_dir() and _recorded(path, guesses)) or read_wordlist(path, language=language, tier=tier)
     else:
         title, words = "word list", list(source)
     lexicon = build_lexicon(words, join=join, split=split)
@@ -64,27 +65,42 @@ def phonemes(
     analysis = analyse(lexicon)
     slips = find_slips(analysis)
     chosen = choose_prompts(analysis, slips, prompts)
+    outputs = Outputs(Path(output))
+    clips = Clips(outputs.folder)
     try:
-        header = [*Pair._fields[:-1], *analysis.evidence.methods]
-        write_table(folder / PAIRS, header, map(_cells, analysis.pairs()))
+        header, pairs = [*Pair._fields[:-1], *analysis.evidence.methods], map(_cells, analysis.pairs())
+        pairs_path = outputs.made("pairs", ".tsv", lambda path: write_table(path, header, pairs))
         rows = ([word.gloss or word.form, word.form, reason] for word, reason in chosen)
-        write_table(folder / PROMPTS, ["gloss", "form", "reason"], rows)
-        clips = write_report(folder / REPORT, title, analysis, slips, chosen)
+        prompts_path = outputs.made(
+            "prompts", ".tsv", lambda path: write_table(path, ["gloss", "form", "reason"], rows)
+        )
+        report_path = outputs.write("report", ".html", report_text(title, analysis, slips, chosen, clips))
     except OSError as error:
-        raise PhonotomeError(f"{folder}: cannot write the results: {error.strerror}") from error
-    return PhonemesResult(analysis, slips, chosen, problems, sorted(clips.missing))
+        raise PhonotomeError(f"{output}: cannot write the results: {error.strerror}") from error
+    paths = report_path, pairs_path, prompts_path
+    return PhonemesResult(analysis, slips, chosen, problems, sorted(clips.missing), *paths, outputs.notes)
 
 
-def _recorded(folder: Path, guesses: bool) -> list[Word]:
-    from edge.recorder.learning import catch_up_if_free
-    from edge.recorder.tiers import Annotator
-    from edge.recorder.words import confirmed_words, words_in
+def _recorded(folder: Path, guesses: bool) -> list[Word] | None:
+    """None if the folder is no project."""
+    from edge.recorder.project import Project, is_project
 
+    if not is_project(folder):
+        return None
     with Project(folder) as project:
         if guesses:
+            from edge.recorder.learning import catch_up_if_free
+            from edge.recorder.tiers import Annotator
+            from edge.recorder.words import words_in
+
             catch_up_if_free(project)
             annotator = Annotator(project)
-            return [word for take in annotator.takes() for word in words_in(project, take, annotator.tiers(take))]
+            words = [word for take in annotator.takes() for word in words_in(project, take, annotator.tiers(take))]
+            if not words:
+                raise PhonotomeError(f"{folder}: no take has any phones yet")
+            return words
+        from edge.recorder.words import confirmed_words
+
         if not (words := confirmed_words(project)):
             raise PhonotomeError(
                 f"{folder}: no form has been typed or confirmed yet. "

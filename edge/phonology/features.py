@@ -32,7 +32,7 @@ _NEAREST = {
     **{"ȶ": "t̻ʲ", "ȡ": "d̻ʲ", "ȵ": "n̻ʲ", "ȴ": "l̻ʲ", "ⱱ": "ʋ", "ᶑ": "ɖˀ", "ʡ": "ʔˤ", "ʜ": "ħ", "ʢ": "ʕ", "ꞎ": "ɭ̥"},
 }
 _SAME_MARKS = {"\u030a": "\u0325", "\u030d": "\u0329", "\u0311": "\u032f", "ʱ": "\u0324", "\u032a": "\u033b"}
-_SAME_MARKS |= dict.fromkeys("ᵐᶬᶮᶯᵑᶰ", "ⁿ")
+_SAME_MARKS |= dict.fromkeys(ipa.NASAL_ONSETS, "ⁿ")
 _FURTHER_MARKS: dict[str, Values] = {"\u032c": {"voi": 1}, "ᵝ": {"lab": 1}}
 _DORSAL_PLACES = ("alveolo-palatal", "palatal", "velar", "uvular")
 
@@ -74,7 +74,7 @@ def _tables() -> tuple[dict[str, Values], dict[str, Values]]:
         # Some letters are listed twice; PanPhon's first row for them is the usual one.
         rows = list(csv.DictReader(file))[::-1]
     bases = {row["ipa"].replace("c\u0327", "ç"): {name: _SIGNS[row[name]] for name in PANPHON_FEATURES} for row in rows}
-    definitions = yaml.safe_load((data / "diacritic_definitions.yml").read_text(encoding="utf-8"))["diacritics"]
+    definitions = yaml.load((data / "diacritic_definitions.yml").read_bytes(), yaml.CSafeLoader)["diacritics"]
     marks = {entry["marker"]: {name: _SIGNS[sign] for name, sign in entry["content"].items()} for entry in definitions}
     return bases, _FURTHER_MARKS | marks
 

@@ -27,8 +27,10 @@ USUAL_UNITS: Units = frozenset(
     map(tuple, "ts dz tʃ dʒ tɕ dʑ tʂ dʐ ʈʂ ɖʐ ȶɕ ȡʑ tɬ dɮ pf bv pɸ cç ɟʝ kp ɡb ŋm".split())  # noqa: SIM905
 )
 
-_NASAL_ONSETS = "ᵐᶬⁿᶮᶯᵑᶰ"
-_ONSETS = _NASAL_ONSETS + "ˀʰʱ"
+NASAL_ONSETS = dict(zip("ᵐᶬⁿᶮᶯᵑᶰ", "mɱnɲɳŋɴ", strict=True))
+"""The marks of prenasalisation, with the nasal that each stands for."""
+
+_ONSETS = "".join(NASAL_ONSETS) + "ˀʰʱ"
 _MARKS = (
     _ONSETS
     + SYLLABIC
@@ -69,7 +71,14 @@ _LOOKALIKES = str.maketrans(
         **dict.fromkeys("\u2060\ufeff"),
     }
 )
-_HINTS = {"?": "ʔ", "~": "a combining tilde", "\u030c": "ʃ, ʒ, t͡ʃ or d͡ʒ", "!": "ǃ or ꜜ"}
+_HINTS = {
+    "?": "IPA has ʔ, and a file saved in a Windows code page has ? for each letter that it lost",
+    "~": "IPA has a combining tilde",
+    "\u030c": "IPA has ʃ, ʒ, t͡ʃ or d͡ʒ",
+    "!": "IPA has ǃ or ꜜ",
+    "\\": "for Praat's trigraphs, choose Modify, Convert to Unicode",
+}
+_SEPARATORS = frozenset(",;，；\n~[/(（")  # of variants and remarks
 # Patterns are compiled on first use: `segment` loads this module and needs none of them.
 _REMARK = r"(?<=\s)[(（](?:[^()（）\s][\u0300-\u036fːʰʷʲ]*+[^()（）]+)[)）](?=\s*(?:[,;，；~]|$))"
 _TIED_RUN = rf"[^\W\u02b0-\u02ff](?:[\u02b0-\u0360]{{0,6}}{TIE}\w)+"
@@ -93,6 +102,8 @@ class Segment(NamedTuple):
 
 def variants(cell: str) -> list[str]:
     """The forms in a cell that may list several (`a, b`, `a ~ b`), without remarks in round brackets."""
+    if _SEPARATORS.isdisjoint(cell):
+        return [form] if (form := cell.strip()) else []
     cell = re.sub(_REMARK, "", re.sub(_MARK_AFTER_COMMA, r"\2\1", re.sub(_PHONEMIC_THEN_PHONETIC, "", cell)))
     return [form for piece in re.split(_BETWEEN_VARIANTS, cell) if (form := piece.strip())]
 
@@ -119,6 +130,15 @@ def parse_form(form: str, *, spaced: bool | None = None, units: Units = USUAL_UN
 def phones(form: str, *, spaced: bool | None = None, units: Units = USUAL_UNITS) -> list[str]:
     """The phones of a form, without its tones, stress and word breaks."""
     return [segment.phone for word in parse_form(form, spaced=spaced, units=units) for segment in word]
+
+
+def one_phone(label: str) -> str | None:
+    """The phone that a label or a cell of an inventory names; None if it is a syllable, several phones or not IPA."""
+    try:
+        found = phones(label, spaced=True) if looks_spaced(label) is None else []
+    except UnknownSymbolError:
+        return None
+    return found[0] if len(found) == 1 else None
 
 
 def looks_spaced(form: str) -> bool | None:
@@ -201,7 +221,7 @@ def _holds_syllable(token: str) -> bool:
 
 def _unknown(symbol: str) -> UnknownSymbolError:
     name = f"U+{ord(symbol):04X} {unicodedata.name(symbol, '').lower()}".strip()
-    hint = f"; IPA has {_HINTS[symbol]}" if symbol in _HINTS else ""
+    hint = f"; {_HINTS[symbol]}" if symbol in _HINTS else ""
     return UnknownSymbolError(f"unknown symbol “{symbol}” ({name}{hint})")
 
 
@@ -242,7 +262,7 @@ def _read_word(tokens: tuple[str, ...], units: Units | None) -> list[Segment]:
                 following = token[index + 1 : index + 2]
                 opens = not attached and (following in CONSONANTS or following in VOWELS) and bearer is None
                 after_vowel = attached and drafts[-1].letter in VOWELS
-                leans_on = following in CONSONANTS and (after_vowel or bearer is not None or symbol in _NASAL_ONSETS)
+                leans_on = following in CONSONANTS and (after_vowel or bearer is not None or symbol in NASAL_ONSETS)
                 if (symbol in _ONSETS and (opens or leans_on)) or (not drafts and not unicodedata.combining(symbol)):
                     onset += symbol
                 elif not drafts:

@@ -2,7 +2,6 @@
 
 import unicodedata
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +12,10 @@ from numpy.typing import NDArray
 
 from edge.errors import PhonotomeError
 from edge.phonology import ipa
+from edge.phonology.forms import habits_of
 from edge.phonology.word import Word
 
-MOST_WORDS = 1_000_000
 MOST_SOUNDS = 600
-LONGEST_CELL = 5_000  # characters
 
 Kind = Literal["consonant", "vowel", "tone"]
 Indices = NDArray[np.int32]
@@ -99,24 +97,16 @@ class Lexicon:
 
 def build_lexicon(words: Sequence[Word], *, join: Iterable[str] = (), split: Iterable[str] = ()) -> Lexicon:
     """Read the forms. Each sequence in `join` is taken as one segment, and each in `split` as several."""
-    if len(words) > MOST_WORDS:
-        raise PhonotomeError(f"a word list may have at most {MOST_WORDS:,} words")
     joined, parted = ({_sequence(text) for text in texts} for texts in (join, split))
     if joined & parted:
         raise PhonotomeError(f"“{''.join(min(joined & parted))}” cannot be both joined and split")
-    spaced, units = _habits(words)
+    habits = habits_of(words)
     # The user's own sequences are matched mark for mark, after reading.
     builder = _Builder(sorted(joined, key=len, reverse=True), parted)
     unread, untranscribed = [], []
     for word in words:
         try:
-            if len(word.form) > LONGEST_CELL:
-                raise PhonotomeError(f"the form is longer than {LONGEST_CELL:,} characters")
-            forms = []
-            for form in ipa.variants(word.form):
-                apart = _is_spaced(form, spaced) if word.spaced is None else word.spaced
-                if parsed := ipa.parse_form(form, spaced=apart, units=units):
-                    forms.append((word if form == word.form else word._replace(form=form), parsed))
+            forms = habits.read(word)
         except PhonotomeError as error:
             unread.append(Unread(word, str(error)))
             continue
@@ -125,12 +115,6 @@ def build_lexicon(words: Sequence[Word], *, join: Iterable[str] = (), split: Ite
         if not forms:
             untranscribed.append(word)
     return builder.finish(unread, untranscribed)
-
-
-def _is_spaced(form: str, usually: bool) -> bool:
-    look = ipa.looks_spaced(form)
-    # In an unspaced list, `a i` may well be two words.
-    return look is not False if usually else look is True and len(form.split()) > 2
 
 
 def _sequence(text: str) -> tuple[str, ...]:
@@ -142,19 +126,6 @@ def _sequence(text: str) -> tuple[str, ...]:
 
 def _pieces(phone: str) -> tuple[str, ...]:
     return tuple(phone.split(ipa.TIE))
-
-
-def _habits(words: Sequence[Word]) -> tuple[bool, ipa.Units]:
-    """Whether the list spaces its phones, and which sequences are one segment where a tie bar is left out."""
-    forms = [word.form[:LONGEST_CELL] for word in words]
-    sample = forms[:: max(1, len(forms) // 2000)]
-    votes = Counter(ipa.looks_spaced(form) for cell in sample for form in ipa.variants(cell))
-    tied = Counter(sequence for form in forms for sequence in ipa.tied_sequences(form))
-    usual = ["".join(unit) for unit in ipa.USUAL_UNITS]
-    untied = sum(form.count(unit) for form in sample for unit in usual) * len(forms) / max(1, len(sample))
-    # Someone who ties affricates means a cluster by a sequence that they never tie.
-    ties_affricates = sum(tied[unit] for unit in ipa.USUAL_UNITS) > max(untied, 10)
-    return votes[True] > votes[False], frozenset(tied) | (frozenset() if ties_affricates else ipa.USUAL_UNITS)
 
 
 class _Builder:

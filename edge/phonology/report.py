@@ -1,14 +1,14 @@
 """The analysis as one page that needs no network."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
 import numpy as np
 
-from edge.atomic import replacing
 from edge.phonology import description
 from edge.phonology.analysis import Analysis, Case
 from edge.phonology.chart import BACKNESSES, HEIGHTS, MANNERS, PLACES
@@ -33,10 +33,11 @@ class _Neighbour(NamedTuple):
     shared: bool
 
 
-def write_report(path: Path, title: str, analysis: Analysis, slips: Sequence[Slip], prompts: Sequence[Prompt]) -> Clips:
-    """Returns the clips, which know what sound was missing."""
+def report_text(
+    title: str, analysis: Analysis, slips: Sequence[Slip], prompts: Sequence[Prompt], clips: Clips
+) -> Iterator[bytes]:
+    """The page, as pieces of UTF-8."""
     lexicon = analysis.lexicon
-    clips = Clips(path.parent)
     sides = {"after": lexicon.table(lexicon.before), "before": lexicon.table(lexicon.after)}
     symbols = [*(sound.symbol for sound in lexicon.sounds), "#"]
 
@@ -94,9 +95,8 @@ def write_report(path: Path, title: str, analysis: Analysis, slips: Sequence[Sli
         contrasting=contrasting,
         methods=methods,
     )
-    with replacing(path) as file:
-        file.writelines(piece.encode(errors="replace") for piece in page)
-    return clips
+    while pieces := list(islice(page, 1000)):
+        yield "".join(pieces).encode(errors="replace")
 
 
 def _chart(lexicon: Lexicon, kind: str, rows: Sequence[str], columns: Sequence[str]) -> _Chart:

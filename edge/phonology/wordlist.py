@@ -1,53 +1,79 @@
 """Word lists as people keep them: tables, CLDF forms tables, LIFT exports and folders of TextGrids."""
 
-from collections.abc import Iterator
+import re
 from pathlib import Path
-from xml.etree import ElementTree
 
-from edge.annotations.spreadsheet_reading import LARGEST_FILE_BYTES, read_table
+from edge.annotations.spreadsheet_reading import read_table
+from edge.annotations.textgrid_reading import LONGEST_S, is_textgrid
 from edge.errors import PhonotomeError
+from edge.phonology.aligned_words import read_aligned_words
+from edge.phonology.forms import MOST_WORDS
 from edge.phonology.word import Word
 
+FORM_HEADINGS = (
+    *("ipa", "phonetic", "transcription", "pronunciation", "forms"),
+    *("ipa_form", "phonetic_form", "ipa_transcription", "phonetic_transcription"),
+)
+GLOSS_HEADINGS = ("meaning", "english", "concept", "translation", "glosses", "english_gloss", "gloss_(english)")
+"""What people head these columns with, besides `form` and `gloss`."""
+
 _ALIASES = {
-    "form": ("ipa", "phonetic", "transcription", "pronunciation"),
-    "gloss": ("meaning", "english", "concept", "translation", "parameter_id"),
-    "audio": ("sound", "recording"),
+    "form": FORM_HEADINGS,
+    "gloss": (*GLOSS_HEADINGS, "parameter_id"),
+    "audio": ("sound", "recording", "audio_file", "sound_file"),
     "segments": ("tokens",),
     "language_id": ("doculect",),
 }
 _OPTIONAL = ("gloss", "audio", "start_s", "end_s", "segments", "language_id", "parameter_id")
+_OTHER_FORMATS = {
+    ".eaf": "in ELAN, export it as a Praat TextGrid",
+    ".numbers": "in Numbers, export it to Excel",
+    **dict.fromkeys([".fwdata", ".fwbackup", ".flextext", ".lift-ranges"], "in FLEx, export the lexicon as LIFT"),
+    **dict.fromkeys([".doc", ".docx", ".odt", ".pdf"], "paste its table into a spreadsheet"),
+}
 
 
 def read_wordlist(path: Path, *, language: str | None = None, tier: str | None = None) -> list[Word]:
     """The words of a file or folder. `language` picks one of a CLDF table's, and `tier` names the phone tier."""
-    if path.is_dir():
-        cldf = next((table for table in (path / "forms.csv", path / "cldf" / "forms.csv") if table.is_file()), None)
-        if cldf:
-            return _table(cldf, language)
-    if path.is_dir() or path.suffix.lower() == ".textgrid":
-        from edge.phonology.aligned_words import read_aligned_words
-
+    if (file := list_at(path)) is None:
         return read_aligned_words(path, tier)
-    if path.suffix.lower() == ".lift":
-        return list(_lift(path))
-    return _table(path, language)
+    if file.suffix.lower() == ".lift":
+        from edge.phonology.lift import read_lift
+
+        return read_lift(file)
+    return _table(file, language)
+
+
+def list_at(path: Path) -> Path | None:
+    """The table or LIFT file that is named, or that a folder from CLDF or FLEx holds. None for TextGrids."""
+    if not path.is_dir():
+        if remedy := _OTHER_FORMATS.get(path.suffix.lower()):
+            raise PhonotomeError(f"{path}: this kind of file is not read as a word list; {remedy}")
+        return None if is_textgrid(path.name) else path
+    lists = [own for own in (path / "forms.csv", path / "cldf/forms.csv", *path.glob("[!.]*.lift")) if own.is_file()]
+    if len(lists) > 1:
+        raise PhonotomeError(f"{path}: name one of its lists, {', '.join(sorted(map(str, lists)))}")
+    return lists[0] if lists else None
 
 
 def _table(path: Path, language: str | None) -> list[Word]:
-    words = []
-    languages = set()
+    name, words, languages = path.name, list[Word](), set()
     concepts: dict[str, str] | None = None
     for line, cells in read_table(path, ["form"], _OPTIONAL, aliases=_ALIASES):
         languages.add(cells["language_id"])
         if language and cells["language_id"].casefold() != language.casefold():
             continue
-        origin = f"{path.name}, line {line}"
+        if len(words) == MOST_WORDS:
+            raise PhonotomeError(f"{path}: a word list may have at most {MOST_WORDS:,} words")
+        origin = f"{name}, line {line}"
         gloss = cells["gloss"]
         if gloss and gloss == cells["parameter_id"]:
             concepts = _concepts(path.with_name("parameters.csv")) if concepts is None else concepts
             gloss = concepts.get(gloss, gloss)
         # In CLDF, `a/b` is a segment written a and meaning b.
         segments = " ".join(segment.rpartition("/")[2] for segment in cells["segments"].split())
+        if segments.isdecimal():  # a count of tokens
+            segments = ""
         audio = path.parent / cells["audio"].replace("\\", "/") if cells["audio"] else None
         times = (_seconds(cells["start_s"], origin), _seconds(cells["end_s"], origin))
         words.append(Word(gloss, segments or cells["form"], audio, *times, origin, True if segments else None))
@@ -63,53 +89,11 @@ def _concepts(path: Path) -> dict[str, str]:
 
 
 def _seconds(cell: str, origin: str) -> float | None:
-    try:
-        seconds = float(cell.replace(",", ".")) if cell else None
-    except ValueError:
-        seconds = -1
-    if seconds is not None and not 0 <= seconds < 1e7:
-        raise PhonotomeError(f"{origin}: “{cell}” is not a time in seconds")
-    return seconds
-
-
-def _lift(path: Path) -> Iterator[Word]:
-    try:
-        if path.stat().st_size > LARGEST_FILE_BYTES:
-            raise PhonotomeError(f"{path}: a LIFT file may have at most {LARGEST_FILE_BYTES // 10**6} MB")
-        entries: list[tuple[Word, str]] = []
-        with path.open("rb") as file:
-            for _, element in ElementTree.iterparse(file):
-                if element.tag == "entry":
-                    if not element.get("dateDeleted"):
-                        entries.append(_lift_entry(element, path, len(entries) + 1))
-                    element.clear()
-    except OSError as error:
-        raise PhonotomeError(f"{path}: {error.strerror}") from error
-    except ElementTree.ParseError as error:
-        raise PhonotomeError(f"{path}: not a readable LIFT file ({error})") from error
-    # Spelling is never mixed with phonetic forms: it stands in only where the lexicon has none at all.
-    transcribed = any(phonetic for _, phonetic in entries)
-    for word, phonetic in entries:
-        yield word._replace(form=phonetic) if transcribed else word
-
-
-def _lift_entry(entry: ElementTree.Element, path: Path, number: int) -> tuple[Word, str]:
-    """The entry with its headword as the form, and its phonetic form if it has one."""
-
-    def texts(where: str) -> list[tuple[str, str]]:
-        found = [(form.get("lang", "").lower(), form.find("text")) for form in entry.iterfind(where)]
-        return [(lang, "".join(text.itertext()).strip()) for lang, text in found if text is not None]
-
-    spoken, written = texts("pronunciation/form"), texts("lexical-unit/form")
-    sounds = [media.get("href", "") for media in entry.iterfind("pronunciation/media")]
-    sounds += [text for lang, text in spoken + written if lang.endswith("-audio")]
-    spoken, written = ([form for form in forms if not form[0].endswith("-audio")] for forms in (spoken, written))
-    candidates = [form for form in spoken + written if "fonipa" in form[0] and form[1]] or spoken
-    # FLEx marks a phonetic writing system `-x-etic`, and a phonemic one `-x-emic`.
-    candidates.sort(key=lambda form: ("emic" in form[0], "etic" not in form[0]))
-    phonetic = ", ".join(dict.fromkeys(text for lang, text in candidates if lang == candidates[0][0]))
-    glosses = texts("sense/gloss") or texts("sense/definition/form")
-    gloss = next((text for lang, text in glosses if lang == "en"), glosses[0][1] if glosses else "")
-    headword = written[0][1] if written else ""
-    audio = path.parent / "audio" / sounds[0].replace("\\", "/") if sounds else None
-    return Word(gloss, headword, audio, origin=f"{path.name}, entry {number} ({headword})"), phonetic
+    """`75.5`, `75,5`, or `00:01:15.5` as ELAN shows it."""
+    if not cell:
+        return None
+    if match := re.fullmatch(r"(?:(?:(\d{1,4}):)?(\d{1,2}):)?(\d*[.,]?\d+(?:[eE][-+]?\d\d?)?) ?s?", cell[:40]):
+        hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
+        if (time_s := 3600 * hours + 60 * minutes + seconds) < LONGEST_S:
+            return time_s
+    raise PhonotomeError(f"{origin}: “{cell[:40]}” is not a time in seconds")

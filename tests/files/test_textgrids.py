@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edge
-from edge.annotations.textgrid import Tier, read_grid, textgrid_text
+from edge.annotations.textgrid import Tier, textgrid_text
+from edge.annotations.textgrid_reading import read_grid
 
 LABELS = ['say "a"', "two\nlines", "t͡ʃʼ", "=1+1", "intervals [2]:", 'text = "x"', "item [1]:"]
 

@@ -112,10 +112,12 @@ def test_an_unknown_symbol_is_reported_with_its_row_and_the_rest_is_done(tmp_pat
     assert (row["phone_a"], row["phone_b"], row["minimal_pairs"]) == ("b", "p", "1")
 
 
-def test_the_list_is_never_overwritten(tmp_path):
+def test_a_persons_own_prompt_list_is_never_overwritten(tmp_path):
     (tmp_path / "prompts.tsv").write_text("gloss\tform\na\tpa\n", encoding="utf-8")
-    with pytest.raises(PhonotomeError, match="overwrite"):
-        phonemes(tmp_path / "prompts.tsv", tmp_path)
+    for _ in range(2):
+        result = phonemes(tmp_path / "prompts.tsv", tmp_path)
+        assert (result.prompts_path.name, result.report_path.name) == ("prompts.new.tsv", "report.html")
+    assert (tmp_path / "prompts.tsv").read_text(encoding="utf-8") == "gloss\tform\na\tpa\n"
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge.annotations.spreadsheet import read_table, write_table
+from edge.annotations.spreadsheet import write_table
+from edge.annotations.spreadsheet_reading import read_table
 from edge.errors import PhonotomeError
 
 CLEAN = [{"gloss": "dog, wild", "form": "ʔu"}, {"gloss": "7", "form": "sɿ"}]
@@ -52,7 +53,7 @@ def test_a_stray_quotation_mark_in_a_tsv_swallows_no_rows(tmp_path):
         ("a.csv", b'gloss,form\n"dog,ka\ncat,ki\n', "line 2: a quotation mark"),
         ("a.csv", b"gloss,form,Form\na,b,c\n", "two columns"),
         ("a.csv", "gloss,form\né,a\n".encode("cp1252"), "not UTF-8"),
-        ("a.xlsx", b"gloss,form\n", "not a readable workbook"),
+        ("a.xlsx", b"PK\3\4", "not a readable workbook"),
     ],
 )
 def test_an_unreadable_table_says_why(tmp_path, name, content, cause):

@@ -1,0 +1,66 @@
+"""Which TextGrid goes with which sound, or with which other TextGrid."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from edge.annotations.textgrid_reading import folded
+
+_Key = tuple[str, ...]
+
+
+def namesakes(ours: Sequence[Path], theirs: Iterable[Path]) -> list[list[Path]]:
+    """For each of our files, those of theirs that have its name, whatever the suffix, case or composition.
+
+    Where a name recurs, folders decide: `a/1.wav` takes `out/a/1.TextGrid`, and `b/1.wav` never does.
+    """
+    by_key: dict[_Key, list[Path]] = defaultdict(list)
+    for path in theirs:
+        for key in _keys(path):
+            by_key[key].append(path)
+    claims: dict[_Key, set[str]] = defaultdict(set)
+    for path in ours:
+        for key in _keys(path):
+            if key in by_key:
+                claims[key].add(os.path.dirname(path))  # noqa: PTH120
+    found = [next((by_key[key] for key in _keys(path) if len(claims.get(key, ())) == 1), []) for path in ours]
+    return [_closest(path, own) for path, own in zip(ours, found, strict=True)]
+
+
+def beside(ours: Sequence[Path], is_wanted: Callable[[str], bool]) -> list[list[Path]]:
+    """For each of our files, the wanted ones that have its name in its own folder."""
+    by_key: dict[_Key, list[Path]] = defaultdict(list)
+    for folder in {path.parent for path in ours}:
+        for name in sorted(filter(is_wanted, os.listdir(folder))) if folder.is_dir() else ():  # noqa: PTH208
+            for own in _names(name):
+                by_key[str(folder), own].append(folder / name)
+    keys = ([(str(path.parent), name) for name in _names(path.name)] for path in ours)
+    found = (next((by_key[key] for key in own if key in by_key), []) for own in keys)
+    return [_closest(path, own) for path, own in zip(ours, found, strict=True)]
+
+
+def sounds_beside(grids: Sequence[Path]) -> list[Path | None]:
+    """Of `a.mp3` and `a.wav`, the WAV is the likelier original."""
+    from edge.audio.files import SUFFIXES
+
+    found = beside(grids, lambda name: name[name.rfind(".") :].lower() in SUFFIXES)
+    return [max(sounds, key=lambda path: path.suffix.lower() == ".wav", default=None) for sounds in found]
+
+
+def _names(name: str) -> list[str]:
+    """With its suffix and without: `segment` gives `1.wav` the TextGrid `1.wav.TextGrid` if there is a `1.mp3`."""
+    name = folded(name)
+    return [name, name.rpartition(".")[0]] if "." in name else [name]
+
+
+def _keys(path: Path) -> Iterator[_Key]:
+    """The file's names under fewer and fewer of its folders."""
+    *folders, name = folded(str(path)).split(os.sep)  # noqa: PTH206
+    names = _names(name)
+    return ((*folders[skipped:], own) for skipped in range(len(folders) + 1) for own in names)
+
+
+def _closest(path: Path, found: list[Path]) -> list[Path]:
+    """On Linux, `t.wav` and `T.wav` may be two words."""
+    return found if len(found) < 2 else [other for other in found if other.stem == path.stem] or found

@@ -1,0 +1,63 @@
+"""A language from the user's own inventory, word list, TextGrids or project."""
+
+from itertools import compress, islice
+from pathlib import Path
+
+import numpy as np
+
+from edge.analysis.language import Language
+from edge.analysis.listener import traits_of_intervals
+from edge.analysis.spectra import RATE_HZ
+from edge.annotations.pairing import sounds_beside
+from edge.annotations.textgrid_reading import SILENCES, find_textgrids, pick_tier, read_textgrid
+from edge.errors import PhonotomeError
+from edge.phonology import ipa
+from edge.phonology.forms import phones_of
+from edge.phonology.inventory import read_inventory
+from edge.phonology.wordlist import list_at, read_wordlist
+from edge.pipeline import Reading
+
+MOST_CORRECTIONS = 5000
+
+
+def holds_labels(path: Path) -> bool:
+    return not path.is_dir() or _is_project(path) or bool(list_at(path) or find_textgrids(path))
+
+
+def read_language(path: Path) -> Language:
+    if _is_project(path):
+        from edge.recorder.project import Project
+        from edge.recorder.words import adapted
+
+        with Project(path) as project:
+            return adapted(Language(), project)
+    table = list_at(path)
+    if table and table.suffix.lower() != ".lift" and (counts := read_inventory(table)):
+        return Language("phone unigrams", counts) if any(counts.values()) else Language.of_inventory(counts)
+    language = Language.of_words(phones_of(read_wordlist(path)), spoken=not table)
+    if not language.counts:
+        raise PhonotomeError(f"{path}: there are no phones in it")
+    return language if table else _with_corrections(language, find_textgrids(path))
+
+
+def _is_project(path: Path) -> bool:
+    """The recorder builds on this module, and is loaded only for a folder."""
+    if not path.is_dir():
+        return False
+    from edge.recorder.project import is_project
+
+    return is_project(path)
+
+
+def _with_corrections(language: Language, grids: list[Path]) -> Language:
+    """Where a sound file lies beside a TextGrid, its labels show how each phone sounds."""
+    room = MOST_CORRECTIONS
+    for grid, sound in zip(grids, sounds_beside(grids), strict=True):
+        if sound and room:
+            tier = [own for own in pick_tier(grid, read_textgrid(grid), None) if own.label not in SILENCES]
+            known = list(islice(((a, b, phone) for a, b, label in tier if (phone := ipa.one_phone(label))), room))
+            traits = traits_of_intervals(Reading(sound).samples(RATE_HZ), known)
+            heard = np.isfinite(traits[:, 0])
+            language = language.corrected(traits[heard], compress((phone for _, _, phone in known), heard))
+            room -= len(known)
+    return language
