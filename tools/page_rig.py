@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from selenium import webdriver
 from selenium.common import StaleElementReferenceException, TimeoutException
@@ -37,6 +38,7 @@ class Reply(NamedTuple):
 class Service(NamedTuple):
     process: "subprocess.Popen[str]"
     port: int
+    password: str = ""
 
     @property
     def url(self) -> str:
@@ -46,6 +48,7 @@ class Service(NamedTuple):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
         try:
             named = {name.replace("_", "-"): value for name, value in headers.items()}
+            named |= {"Authorization": f"Bearer {self.password}"} if self.password else {}
             connection.request("GET" if data is None else "POST", path, data, named)
             response = connection.getresponse()
             return Reply(response.status, dict(response.headers), response.read())
@@ -58,11 +61,8 @@ class Service(NamedTuple):
     def post(self, path: str, **values: object) -> Reply:
         return self.ask(f"/api/{path}", json.dumps(values).encode(), Content_Type="application/json")
 
-    def upload(self, path: str, name: str, data: bytes) -> Reply:
-        head = f'--part\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'.encode()
-        return self.ask(
-            f"/api/{path}", head + data + b"\r\n--part--", Content_Type="multipart/form-data; boundary=part"
-        )
+    def upload(self, path: str, name: str, data: bytes, **query: object) -> Reply:
+        return self.ask(f"/api/{path}?{urlencode({'name': name, **query})}", data)
 
 
 @contextmanager

@@ -1,5 +1,4 @@
 import argparse
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,7 +12,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_argument(parser)
     parser.add_argument("--port", type=int, metavar="N", help="default: 8080; 0 takes any that is free")
-    parser.add_argument("--host", metavar="ADDRESS", help="default: loopback, or all if there is a password")
+    parser.add_argument(
+        "--host", metavar="ADDRESS", help="default: loopback, or the local network if there is a password"
+    )
     parser.add_argument("--device", metavar="NAME", help="an ALSA device, or part of a card's name")
     parser.add_argument("--method", metavar="NAME", help="default or paper; the project remembers it")
     parser.add_argument("--language", metavar="X", help="a language's code or a word list; the project remembers it")
@@ -32,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
 
 @contextmanager
 def _announce(station: "Station") -> Iterator[None]:
-    host, port = station.address
-    name = socket.gethostname() if host in ("::", "0.0.0.0") else f"[{host}]" if ":" in host else host
+    from edge.web.server import urls_of
+
     reach = "with its password" if station.recorder.settings.serve.password else "for this machine alone"
-    print(f"Serving {station.project.folder} at http://{name}:{port}/ {reach}", flush=True)
+    print(f"Serving {station.project.folder} at {' or '.join(urls_of(*station.address))} {reach}", flush=True)
     yield

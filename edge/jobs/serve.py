@@ -16,8 +16,10 @@ from edge.recorder.recorder import Recorder
 from edge.recorder.stored import recipe_of
 from edge.recorder.tiers import given_language
 from edge.sync.service import BackgroundSync
-from edge.web.app import make_app, open_socket, serving
+from edge.web.app import make_app, make_guard
+from edge.web.exchange import check_size
 from edge.web.report import Report
+from edge.web.server import open_socket, serving
 from edge.web.station import Station
 from edge.web.upkeep import Upkeep
 
@@ -67,7 +69,8 @@ def serve(
         upkeep = stack.enter_context(Upkeep(opened, recorder, sync))
         station = Station(opened, recorder, sync, upkeep, stack.enter_context(closing(Report(opened.folder))), stop)
         station.address = listener.getsockname()[:2]
-        stack.enter_context(serving(make_app(station, settings.serve.password), listener))
+        guard = make_guard(station, settings.serve.password)
+        stack.enter_context(serving(make_app(station, guard), [guard.check_sender, check_size], listener))
         for extension in extensions:
             stack.enter_context(extension(station))
         stop.wait()

@@ -4,14 +4,15 @@ import hashlib
 import hmac
 import ipaddress
 import math
+import re
 import secrets
 import threading
 import time
 import unicodedata
-from urllib.parse import urlsplit
 
 from flask import Response, abort, redirect, render_template, request
 from werkzeug.exceptions import TooManyRequests
+from werkzeug.sansio.request import Request
 from werkzeug.wrappers import Response as AnyResponse
 
 COOKIE, COOKIE_S = "phonotome", 180 * 86400
@@ -26,7 +27,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
 }
 SELF_CONTAINED = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
 
@@ -54,25 +54,39 @@ class Guard:
 
     def admit(self) -> AnyResponse | None:
         """Before each request. Gives the answer if it is not to go on."""
-        self._refuse_other_sites()
-        if not self._password or self._signed(request.cookies.get(COOKIE, "")):
-            return redirect("/", 303) if request.path == "/sign-in" else None
-        if request.path == "/sign-in" and request.method == "POST":
+        self._refuse_other_sites(request)
+        if request.path == "/sign-in" and request.method == "POST" and self._password:
             return self._sign_in()
-        if (given := request.authorization) and self._is_right(given.token or given.password or ""):
-            return None
-        if request.path in ("/", "/sign-in"):
-            return _form("", 401)
-        abort(401, "Sign in first.")
+        if not self._knows(request):
+            if request.path in ("/", "/sign-in"):
+                return _form("", 401)
+            abort(401, "Sign in first.")
+        if request.path == "/sign-out" and request.method == "POST":
+            answer = redirect("/", 303)
+            answer.delete_cookie(COOKIE)
+            return answer
+        return redirect("/", 303) if request.path == "/sign-in" else None
 
-    def _refuse_other_sites(self) -> None:
+    def check_sender(self, head: Request) -> None:
+        """Before a large body is taken in."""
+        self._refuse_other_sites(head)
+        if not self._knows(head):
+            abort(401, "Sign in first.")
+
+    def _knows(self, head: Request) -> bool:
+        if not self._password or self._signed(head.cookies.get(COOKIE, "")):
+            return True
+        given = head.authorization
+        return given is not None and self._is_right(given.token or given.password or "", head.remote_addr or "")
+
+    def _refuse_other_sites(self, head: Request) -> None:
         # With no password, a foreign name that was pointed at this machine would make a foreign page our own.
-        if not self._password and not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
+        if not self._password and not is_loopback(re.sub(r":\d+$", "", head.host).strip("[]").lower()):
             abort(403, "Without a password, the page is only at localhost.")
-        origin = request.headers.get("Origin")
-        foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
-        link = request.path == "/" and request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
-        if (origin is not None and origin.partition("://")[2] != request.host) or (foreign and not link):
+        origin = head.headers.get("Origin")
+        foreign = head.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
+        link = head.path == "/" and head.method == "GET" and head.headers.get("Sec-Fetch-Mode") == "navigate"
+        if (origin is not None and origin.partition("://")[2] != head.host) or (foreign and not link):
             abort(403, "Another site's page may not use the recorder.")
 
     def _signature(self, nonce: str) -> str:
@@ -82,9 +96,8 @@ class Guard:
         return cookie.isascii() and hmac.compare_digest(cookie, self._signature(cookie.partition(".")[0]))
 
     def _sign_in(self) -> AnyResponse:
-        request.max_content_length = 10_000
         try:
-            if not self._is_right(request.form.get("password", "")):
+            if not self._is_right(request.form.get("password", ""), request.remote_addr or ""):
                 return _form("That is not the password.", 401)
         except TooManyRequests as error:
             return _form(error.description or "", 429)
@@ -92,9 +105,9 @@ class Guard:
         answer.set_cookie(COOKIE, cookie, COOKIE_S, httponly=True, samesite="Strict")
         return answer
 
-    def _is_right(self, guess: str) -> bool:
+    def _is_right(self, guess: str, address: str) -> bool:
         """A guess that comes too soon is not looked at."""
-        now, address = time.monotonic(), request.remote_addr or ""
+        now = time.monotonic()
         with self._lock:
             self._wrong = {key: value for key, value in self._wrong.items() if now - value[1] < FORGET_S}
             (own, own_at), (every, every_at) = (self._wrong.get(key, (0, now)) for key in (address, None))

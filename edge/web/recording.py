@@ -11,10 +11,11 @@ from edge.errors import PhonotomeError
 from edge.pipeline import FULL
 from edge.recorder.consent import add_speaker, find_speaker, list_speakers, set_consent
 from edge.recorder.erasing import takes_of
+from edge.recorder.ids import speaker_id
 from edge.recorder.prompts import prompt_lists, prompts_of, read_prompts, store_prompts
 from edge.recorder.stored import recipe_of
 from edge.web import pictures
-from edge.web.exchange import LARGEST_UPLOAD, answer, body, query, station, uploaded
+from edge.web.exchange import Text, answer, body, largest_upload, query, station, uploaded
 
 routes = Blueprint("recording", __name__, url_prefix="/api")
 
@@ -25,7 +26,7 @@ class Since(Struct):
 
 class Recording(Struct):
     recording: bool
-    gloss: str = ""
+    gloss: Text = ""
 
 
 class Place(Struct):
@@ -42,22 +43,24 @@ class Time(Struct):
 
 
 class Speaker(Struct):
-    name: str
-    consent: str | None = None
+    name: Text
+    consent: Text | None = None
+    new: bool = False
+    """Whether a speaker of this name must not be known yet."""
 
 
 class Erasure(Struct):
-    name: str
+    name: Text
     takes: int
     """As many as the person was told of."""
 
 
 class Speaking(Struct):
-    speakers: list[str]
+    speakers: list[Text]
 
 
 class Prompts(Struct):
-    name: str | None
+    name: Text | None
 
 
 @routes.get("/state")
@@ -79,6 +82,7 @@ def state() -> Response:
     now, session = recorder.state(), station().session
     return answer(
         **now._asdict() | {"peak_db": max(float(now.peak_db), -99), "minutes_left": round(now.minutes_left)},
+        edition=station().edition,
         hurried=now.exactness < FULL,
         failure=recorder.failure,
         notices=list(recorder.notices.copy())[-5:],
@@ -98,7 +102,7 @@ def setup() -> Response:
     return answer(
         project=project.folder.resolve().name.encode(errors="replace").decode(),
         microphones=cards,
-        largest_upload=LARGEST_UPLOAD,
+        largest_upload=largest_upload(),
         speakers=[speaker._asdict() for speaker in list_speakers(project)],
         lists=prompt_lists(project),
         clock={"unix_s": started, "trusted": trusted},
@@ -109,7 +113,8 @@ def setup() -> Response:
 
 @routes.post("/record")
 def record() -> Response:
-    take = station().set_recording(*structs.astuple(body(Recording)))
+    wanted = body(Recording)
+    take = station().set_recording(wanted.recording, wanted.gloss)
     return answer(saved=take and {"number": take.number, "duration_s": take.duration_s, "clipped": take.clipped})
 
 
@@ -145,6 +150,8 @@ def set_clock() -> Response:
 @routes.post("/speakers")
 def change_speaker() -> Response:
     wanted, project = body(Speaker), station().project
+    if wanted.new and speaker_id(wanted.name) in {speaker_id(known.name) for known in list_speakers(project)}:
+        raise PhonotomeError(f"there is a speaker “{wanted.name}” already. If this is another person, add to the name")
     if wanted.consent is None:
         add_speaker(project, wanted.name)
     else:

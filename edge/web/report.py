@@ -1,6 +1,7 @@
 """The phonemic report, made by `phonotome phonemes` in a process of its own so that its memory is given back."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -52,11 +53,12 @@ class Report:
         threading.Thread(target=self._await, args=[process], name="report", daemon=True).start()
 
     def _await(self, process: "subprocess.Popen[str]") -> None:
-        lines = process.communicate()[1].replace(f"{self._project}: ", "").replace("phonotome: ", "").splitlines()
+        lines = process.communicate()[1].replace(f"{self._project}: ", "").splitlines()
         with self._lock:
             if self._process is process:
                 ready = (self.folder / "report.html").exists()
-                message = "\n".join(lines[-10:]).replace("--guesses takes", "The box above takes")
+                message = "\n".join(re.sub("^(phonotome|note): ", "", line) for line in lines[-10:])
+                message = message.replace("--guesses takes", "The box above takes")
                 self._process = None
                 self.state = ReportState(False, ready, self.state.guesses, message or "It was cut short." * (not ready))
 

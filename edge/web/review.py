@@ -3,24 +3,21 @@
 import json
 from typing import Annotated
 
-from flask import Blueprint, Response, send_file
-from msgspec import Meta, Struct, structs
+from flask import Blueprint, Response, abort, send_file
+from msgspec import Meta, Struct, field
 
 from edge.errors import PhonotomeError
 from edge.phonology import ipa
 from edge.recorder import glances, marks
-from edge.recorder.consent import LEVELS, set_speakers
+from edge.recorder.consent import LEVELS, checked_names, find_speaker, set_speakers
 from edge.recorder.stored import recipe_of
 from edge.recorder.takes import Take, path_of, update_take
-from edge.web import pictures
-from edge.web.exchange import answer, body, query, station, take_numbered
+from edge.web import edits, pictures
+from edge.web.exchange import Seconds, Text, answer, body, query, station, take_numbered
 
 routes = Blueprint("review", __name__, url_prefix="/api/takes")
 
-PAGE = 40
-
-Seconds = Annotated[float, Meta(ge=0, le=1e7)]
-Text = Annotated[str, Meta(max_length=2000)]
+MOST_LISTED = 2000
 
 
 class Search(Struct):
@@ -28,7 +25,7 @@ class Search(Struct):
     speaker: Text = ""
     phone: Text = ""
     order: glances.Order = "doubt"
-    skip: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    most: Annotated[int, Meta(ge=1, le=MOST_LISTED)] = 40
 
 
 class Span(Struct):
@@ -42,13 +39,23 @@ class Span(Struct):
 
 
 class Edit(Struct):
-    marks: Annotated[list[tuple[str, Seconds, Seconds, str]], Meta(min_length=1, max_length=5000)]
+    marks: Annotated[list[tuple[Text, Seconds, Seconds, Text]], Meta(min_length=1, max_length=5000)]
+    seen: Annotated[int, Meta(ge=0, le=10**12)] | None = None
 
 
-class Details(Struct):
-    gloss: str | None = None
-    form: str | None = None
-    speakers: list[str] | None = None
+class Earlier(Struct):
+    edit: Text
+
+
+class Facts(Struct):
+    gloss: Text | None = None
+    form: Text | None = None
+    speakers: list[Text] | None = None
+
+
+class Details(Facts):
+    was: Facts = field(default_factory=Facts)
+    """As the page showed them."""
 
 
 def _about(take: Take) -> dict[str, object]:
@@ -63,7 +70,7 @@ def _glimpse(glance: glances.Glance | None) -> dict[str, object] | None:
 @routes.get("")
 def search() -> Response:
     wanted = query(Search)
-    page = slice(wanted.skip, wanted.skip + PAGE)
+    page = slice(wanted.most)
     count, takes = glances.search(station().project, wanted.gloss, wanted.speaker, wanted.phone, wanted.order, page)
     listed = [_about(take) | {"glance": _glimpse(glance)} for take, glance in takes]
     return answer(count=count, takes=listed, waiting=station().upkeep.waiting, problem=station().upkeep.problem)
@@ -72,6 +79,7 @@ def search() -> Response:
 @routes.get("/<int:number>")
 def tiers(number: int) -> Response:
     project, take, annotator = station().project, take_numbered(number), station().upkeep.annotator()
+    history = edits.history_of(project, take)  # first, so that it claims no more than the window shows
     window = annotator.window(take, *query(Span).within(take))
     return answer(
         **_about(take),
@@ -83,7 +91,8 @@ def tiers(number: int) -> Response:
             for own in window.segments
         ],
         pitch=[(round(at_s, 3), round(hz)) for at_s, hz in window.pitch],
-        can_undo=bool(project.db.value("SELECT 1 FROM marks WHERE take = ? AND NOT undone LIMIT 1", take.id)),
+        expected=project.db.value("SELECT form FROM prompts WHERE id = ?", take.prompt) or "",
+        **history._asdict(),
     )
 
 
@@ -114,37 +123,56 @@ def sound(number: int) -> Response:
 
 @routes.post("/<int:number>/marks")
 def edit(number: int) -> Response:
-    take, given = take_numbered(number), body(Edit).marks
-    new = [marks.Mark(tier.strip(), a, b, label.strip()) for tier, a, b, label in given]
+    take, given = take_numbered(number), body(Edit)
+    new = [marks.Mark(tier.strip(), a, b, label.strip()) for tier, a, b, label in given.marks]
     if any(mark.tier == marks.CHECKED for mark in new):
         raise PhonotomeError(f"the name “{marks.CHECKED}” is kept for the tier that shows where a person worked")
-    marks.add_marks(station().project, take, new)
-    station().upkeep.edited(take)
-    if any(mark.tier == marks.EXCLUDED for mark in new):
-        station().recorder.refresh()
-    return answer(note=_not_ipa([mark.label for mark in new if mark.tier == "phones"]))
+    return _edited(take, edits.add_edit(station().project, take, new, given.seen), new)
 
 
 @routes.post("/<int:number>/undo")
 def undo(number: int) -> Response:
-    body(Struct)
-    undone = marks.undo(station().project, take := take_numbered(number))
+    project, take, earlier = station().project, take_numbered(number), body(Earlier).edit
+    undone = edits.marks_in(project, take, earlier)
+    edits.undo_edit(project, take, earlier)
+    return _edited(take, earlier, undone)
+
+
+@routes.post("/<int:number>/redo")
+def redo(number: int) -> Response:
+    """As a new edit, since marks are only ever added or undone."""
+    project, take = station().project, take_numbered(number)
+    again = edits.marks_in(project, take, body(Earlier).edit)
+    return _edited(take, marks.add_marks(project, take, again), again)
+
+
+def _edited(take: Take, edit: str, changed: list[marks.Mark]) -> Response:
     station().upkeep.edited(take)
-    station().recorder.refresh()
-    return answer(undone=undone)
+    if any(mark.tier == marks.EXCLUDED for mark in changed):
+        station().recorder.refresh()
+    note = _not_ipa([mark.label for mark in changed if mark.tier == "phones"])
+    return answer(edit=edit, count=len(changed), first=changed[0], note=note)
 
 
 @routes.post("/<int:number>")
 def change(number: int) -> Response:
-    project, take, given = station().project, take_numbered(number), structs.asdict(body(Details))
-    texts = {key: given[key].strip() for key in ("gloss", "form") if given[key] is not None}
+    """What someone else has changed meanwhile is not replaced."""
+    project, given = station().project, body(Details)
+    texts = {key: text.strip() for key in ("gloss", "form") if (text := getattr(given, key)) is not None}
     with project.db.change():
-        if given["speakers"] is not None and sorted(given["speakers"]) != take.speakers:
-            set_speakers(project, take.id, given["speakers"])
+        take = take_numbered(number)
+        for key, text in texts.items():
+            if getattr(given.was, key) is not None and getattr(take, key) not in (getattr(given.was, key), text):
+                abort(409, f"Someone has just made the {key} “{getattr(take, key)}”. Save again to replace it.")
+        if given.speakers is not None and sorted(given.speakers) != take.speakers:
+            if given.was.speakers not in (None, take.speakers):
+                abort(409, f"Someone has just named the speakers: {', '.join(take.speakers) or 'nobody'}.")
+            set_speakers(project, take.id, [find_speaker(project, name).name for name in checked_names(given.speakers)])
         if texts:
             update_take(project, take.id, **texts)
     station().upkeep.edited(take_numbered(number))
-    station().refresh_session()
+    if given.speakers is not None:
+        station().sync.now()  # A stricter consent is a withdrawal.
     return answer(note=_not_ipa(ipa.variants(texts.get("form", ""))))
 
 

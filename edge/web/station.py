@@ -66,8 +66,8 @@ class Station:
         self.stopping, self.powering_off = stop, False
         self.address = "", 0
         """The host and port that are listened on."""
-        self.last_visit = 0.0
-        """`time.monotonic()` when a signed-in page last asked for anything."""
+        self.edition = 0
+        """Rises with each change that a page makes, so that the others know when to ask again."""
         self._lock, self._gloss = threading.RLock(), ""
         self._session = self._read_session()
 

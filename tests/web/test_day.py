@@ -37,7 +37,7 @@ def set_up(browser, tmp_path):
     browser.sees(HOSTILE, ".speaker:has(:checked[type=checkbox]) b")
     (tmp_path / "broken.csv").write_text("colour;size\nred;2\n")
     browser.one("#prompt-file").send_keys(str(tmp_path / "broken.csv"))
-    browser.sees("broken.csv: no header row has the columns gloss", "#toast")
+    browser.sees("broken.csv: no header row has", "#toast")
     (tmp_path / "words.csv").write_text(f"My list\n\nGloss;IPA\nsun;sol\n{HOSTILE};\n=1+1;\n", encoding="utf-8-sig")
     browser.one("#prompt-file").send_keys(str(tmp_path / "words.csv"))
     browser.sees("words (3)", "#list :checked")
@@ -52,7 +52,7 @@ def record(browser, service):
 
     browser.go("record")
     browser.sees("sun", "h1")
-    browser.sees(" left", "#room")
+    browser.sees("Room for", "#room")
     browser.tap("Record")
     browser.one("#live-phones span")
     inked = (
@@ -84,7 +84,7 @@ def review(browser, service, folder):
     browser.press(".takes a")
     browser.showing("take/1")
     browser.press(PHONES, 1)
-    played = "import('/static/server.js').then(({player}) => arguments[0](player.played.length && player.duration))"
+    played = "import('/static/player.js').then(({player}) => arguments[0](player.played.length && player.duration))"
     assert 0.1 < browser.wait(lambda: browser.execute_async_script(played)) < 1
     browser.tap("IPA keys", "#editor")
     for key in ("Fricatives", "ɮ", "Marks", "ʷ", "Save"):
@@ -216,3 +216,6 @@ def test_signing_in_recording_and_correcting_by_keyboard_alone(browser, folder, 
         browser.one(".handle.start").send_keys(Keys.LEFT)
         until(lambda: corrections(folder, 1)[-1][0] == pytest.approx(start_s - 0.005, abs=0.0006))
         assert browser.execute_script("return [...document.fonts].some((font) => font.status === 'loaded')")
+        browser.go("device")
+        tab_to("Sign out")
+        browser.one("[type=password]")

@@ -13,7 +13,7 @@ import pytest
 from edge.errors import PhonotomeError
 from edge.settings import ServeSettings
 from edge.web import guard
-from edge.web.app import open_socket
+from edge.web.server import open_socket
 from tools.page_rig import served, until
 
 PASSWORD = "correct horse"
@@ -31,6 +31,7 @@ def locked(folder, microphone):
 def test_only_a_password_opens_the_network():
     with open_socket(ServeSettings(port=0)) as alone, open_socket(ServeSettings(PASSWORD, port=0)) as shared:
         assert alone.getsockname()[0] == "127.0.0.1" and shared.getsockname()[0] in ("::", "0.0.0.0")
+        assert shared.getsockopt(socket.IPPROTO_IP, socket.IP_TTL) == 1
         with pytest.raises(PhonotomeError, match="Address already in use"):
             open_socket(ServeSettings(port=alone.getsockname()[1]))
     with pytest.raises(PhonotomeError, match="set a password"):
@@ -53,6 +54,24 @@ def test_nothing_is_served_without_the_password_and_guesses_are_slowed(locked):
     assert locked.ask("/api/state", Authorization=basic).status == 429
     assert locked.ask("/api/state", Cookie=cookie.partition(";")[0]).status == 200
     assert until(lambda: locked.ask("/api/state", Authorization=f"Bearer {PASSWORD}").status == 200, 10)
+
+
+def answer_to_headers(service, path, *headers):
+    """The status, with no byte of the body sent."""
+    with socket.create_connection(("127.0.0.1", service.port), 10) as connection:
+        connection.sendall("\r\n".join([f"POST {path} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode())
+        return int(connection.recv(100).split()[1])
+
+
+def test_a_large_body_is_refused_before_it_is_taken_in(locked):
+    known, asking, large = f"Authorization: Bearer {PASSWORD}", "Expect: 100-continue", "Content-Length: 2000000"
+    for path in ("/api/import", "/sign-in"):
+        assert answer_to_headers(locked, path, large) == answer_to_headers(locked, path, large, asking) == 401
+    assert answer_to_headers(locked, "/api/import", large, known, asking) == 100
+    assert answer_to_headers(locked, "/api/import", large, known, "Origin: http://elsewhere.example") == 403
+    assert answer_to_headers(locked, "/api/import", "Content-Length: 2000000001", known) == 413
+    assert answer_to_headers(locked, "/api/record", large, known) == 413
+    assert answer_to_headers(locked, "/api/import", "Transfer-Encoding: chunked", asking) == 411
 
 
 @contextmanager
@@ -114,11 +133,10 @@ def test_a_bad_request_or_upload_is_explained_and_changes_nothing(service, folde
         "consent must be": service.post("speakers", name="Someone", consent="maybe"),
         "today's date": service.post("clock", unix_s=5),
         "nothing was erased": service.post("speakers/erase", name="Voice none", takes=0),
+        "already": service.post("speakers", name="voice NONE", consent="audio", new=True),
+        "no speaker “Erased”": service.post("takes/1", speakers=["Erased"]),
         "numbered": service.post("sounds/name", labels=["c1"], name="c2"),
     }
     for message, reply in replies.items():
         assert 400 <= reply.status < 500 and re.search(message, json.loads(reply.data)["error"]), reply
-    with socket.create_connection(("127.0.0.1", service.port), 10) as connection:
-        connection.sendall(b"POST /api/import HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999000000\r\n\r\n")
-        assert b" 413 " in connection.recv(100)
     assert stored() == before

@@ -1,5 +1,6 @@
 """The service behind the page."""
 
+import base64
 import io
 import threading
 import time
@@ -11,9 +12,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from fontTools.ttLib import TTFont
 
 import edge
+from edge.device.attendant import Attendant
+from edge.device.setup import prepare
+from edge.device.system import Places
 from edge.recorder import stored
 from edge.recorder.project import Project
 from edge.recorder.takes import list_takes, path_of
@@ -98,10 +103,9 @@ def test_the_papers_method_is_served_too(folder, microphone):
     with served(folder, microphone.environment, "--method", "paper") as service:
         until(lambda: all(service.get(f"takes/{number}")["analysed"] for number in (1, 2, 3)))
         [first, *_] = until(lambda: service.get("sounds")["sounds"])
-        assert (
-            labels(service, 1)
-            and "no names" in service.post("sounds/name", labels=[first["label"]], name="a").json["error"]
-        )
+        assert service.post("sounds/name", labels=[first["label"]], name="ʘ").status == 200
+        assert any("ʘ" in labels(service, number) for number in (1, 2, 3))
+        assert "ʘ" in [own["label"] for own in service.get("sounds")["sounds"] if own["named"]]
         service.post("record", recording=True)
         assert until(lambda: service.get("state?serial=0")["live"]["pictures"])
 
@@ -126,6 +130,43 @@ def test_an_extension_records_adds_a_form_and_powers_off(folder, microphone, tmp
 
     assert edge.serve(folder, port=0, device="no such card", extensions=[button], stop=threading.Event())
     assert (tmp_path / "off").exists()
+
+
+def test_the_check_up_gives_the_doctors_verdicts(folder, tmp_path):
+    places, stop = Places(tmp_path, tmp_path, tmp_path), threading.Event()
+    (tmp_path / "phonotome.toml").write_text('[record]\ndevice = "hw:CARD=Absent"')
+    prepare(places)
+
+    @contextmanager
+    def check_up(station):
+        def verdicts():
+            return next(own["status"] for own in page.get("device")["actions"] if own["action"] == "doctor")
+
+        Attendant(places, station)
+        page = Service(None, station.address[1], station.recorder.settings.serve.password)
+        assert page.post("action", action="doctor", values={}).status == 200
+        until(lambda: verdicts() != "Checking…")
+        assert "project: ok, 3 takes" in verdicts() and "speed: " in verdicts()
+        stop.set()
+        yield
+
+    assert places.project == folder
+    options = {"host": "127.0.0.1", "port": 0, "settings_file": places.made / "settings.toml"}
+    edge.serve(folder, extensions=[check_up], stop=stop, **options)
+
+
+@pytest.mark.parametrize("rate_hz", [8000, 192000])
+def test_a_recording_from_elsewhere_keeps_its_date_and_is_seen_and_heard(service, speech, rate_hz):
+    """It is quiet, one channel is inverted, and it has a NaN."""
+    samples = np.outer(soxr.resample(speech, 16000, rate_hz), [0.05, -0.05])
+    samples[rate_hz // 2] = np.nan
+    soundfile.write(wav := io.BytesIO(), samples, rate_hz, "FLOAT", format="WAV")
+    service.upload("import", "<b>ŋ.WAV", wav.getvalue(), modified=1.6e9, speaker="voice results")
+    take, reply = service.get("takes/4"), service.ask("/api/takes/4/sound?end=2")
+    assert (take["source"], take["started"], take["consent"]) == ("<b>ŋ.WAV", 1.6e9, "results")
+    assert np.abs(soundfile.read(io.BytesIO(reply.data))[0]).max() > 0.1
+    assert reply.headers["Cache-Control"] == "no-store"
+    assert max(base64.b64decode(service.get("takes/4/picture?end=2")["shades"])) == 255
 
 
 def test_a_window_on_a_long_take_shows_what_the_export_holds(speech, tmp_path, monkeypatch):

@@ -4,8 +4,10 @@ import { h } from "./elements.js";
 
 const [WIDTH, HEIGHT, LEFT, TOP, MARGIN] = [340, 290, 32, 20, 24];
 const TICKS_HZ = [[200, 300, 400, 500, 600, 800, 1000, 1300], [600, 800, 1000, 1500, 2000, 3000]];
+const HIGHEST_HZ = [1300, 3500]; // Beyond these a measure is wrong, and would squeeze the true vowels into a corner.
 
-export function vowelChart(vowels, open) {
+export function vowelChart(sounds, open) {
+  const vowels = sounds.filter(({ formants_hz: [f1, f2] }) => f1 <= HIGHEST_HZ[0] && f2 <= HIGHEST_HZ[1]);
   const [y, x] = [[300, 750, TOP + MARGIN, HEIGHT - MARGIN], [900, 2200, WIDTH - MARGIN, LEFT + MARGIN]].map(([low, high, from, to], formant) => {
     const all = vowels.map((vowel) => Math.max(100, vowel.formants_hz[formant]));
     const [least, most] = [Math.min(low, ...all), Math.max(high, ...all)];
@@ -16,7 +18,7 @@ export function vowelChart(vowels, open) {
   const points = [...vowels].sort((a, b) => a.named - b.named || a.tokens - b.tokens).map((vowel) => {
     const [f1, f2] = vowel.formants_hz;
     return h(vowel.named ? "g.named" : "g", { transform: `translate(${x(f2)} ${y(f1)})`, onclick: () => open(vowel) },
-      h("circle", { r: 10 + 9 * Math.sqrt(vowel.tokens / most) }),
+      h("circle", { r: 9 + 6 * Math.sqrt(vowel.tokens / most) }),
       h("text", (vowel.named ? vowel.label : vowel.ipa).slice(0, 4)));
   });
   return h("svg.chart", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Vowel chart. The list has the same sounds." },

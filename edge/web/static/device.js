@@ -1,7 +1,7 @@
 // Keeping the work safe: sync, downloads, files coming back, and shutting down.
 
-import { button, card, confirmed, count, date, field, fill, form, h, length, onChange, say, submit } from "./elements.js";
-import { get, post, recorder, upload } from "./server.js";
+import { button, card, confirmed, count, date, field, fill, form, h, length, onChange, say, select, submit } from "./elements.js";
+import { get, loadSetup, post, recorder, upload } from "./server.js";
 
 const size = (bytes) => (bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
 
@@ -21,7 +21,8 @@ function actionCard({ action, title, button: text, fields }) {
 export async function deviceView() {
   const [copies, syncing, totals, results] = [h("div.stack"), h("div.stack"), h("p"), h("ul.stack", { id: "results", role: "status" })];
   const files = h("input", { type: "file", id: "import-files", multiple: true, onchange: bringIn });
-  const first = await get("device");
+  const [first, { speakers }] = await Promise.all([get("device"), loadSetup()]);
+  const speaker = select([["", "Name them later"], ...speakers.map(({ name }) => [name, name])], { id: "import-speaker" });
   const actions = new Map(first.actions.map((action) => [action.action, actionCard(action)]));
   let asking = false;
 
@@ -53,13 +54,15 @@ export async function deviceView() {
 
   async function bringIn() {
     const isAnnotation = (file) => /\.(textgrid|eaf)$/i.test(file.name);
-    const chosen = [...files.files].sort((a, b) => isAnnotation(a) - isAnnotation(b));
+    // macOS leaves a “._” file beside each real one.
+    const chosen = [...files.files].filter((file) => !file.name.startsWith("._")).sort((a, b) => isAnnotation(a) - isAnnotation(b));
     fill(results);
     for (const file of chosen) {
+      const line = results.appendChild(h("li", `Sending ${file.name} (${size(file.size)})…`));
       try {
-        results.append(h("li", (await upload("import", file)).message));
+        line.textContent = (await upload("import", file, { speaker: speaker.value })).message;
       } catch (error) {
-        results.append(h("li.fault", error.message));
+        line.replaceWith(h("li.fault", error.message.includes(file.name) ? error.message : `${file.name}: ${error.message}`));
       }
     }
     files.value = "";
@@ -83,8 +86,12 @@ export async function deviceView() {
         h("div.row", download("Everything", "", "main"), download("Without sound", "?sound=false"), download("For an archive", "?archive=true")),
         h("p.quiet", "A ZIP of WAVs, TextGrids, ELAN files and tables. An archive gets only what consent allows."))),
     h("div.stack",
-      card("Bring back corrections", field("TextGrids and ELAN files, or new recordings", files), results),
+      card("Bring in files",
+        speakers.length > 0 && field("Who is heard, if they are new recordings", speaker),
+        field("Corrected TextGrids and ELAN files, or recordings", files), results),
       [...actions.values()].map((action) => action.element),
-      card("Power", h("div.row", button("Shut down", shutDown, "danger", { id: "shut-down" })))));
+      card("Finish", h("div.row",
+        button("Shut down", shutDown, "danger", { id: "shut-down" }),
+        first.has_password && h("form", { method: "post", action: "/sign-out" }, submit("Sign out this phone", ""))))));
   return { element, update };
 }

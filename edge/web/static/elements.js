@@ -39,7 +39,7 @@ export const button = (text, onclick, classes = "", more = {}) =>
 export const field = (text, control, classes = "") => h(`label.${classes}`, h("span", text), control);
 export const check = (text, properties) => h("label.check", h("input", { type: "checkbox", ...properties }), text);
 export const card = (title, ...children) => h("section.card.stack", h("h2", title), children);
-export const submit = (text, classes = "main") => h(`button.${classes}`, { type: "submit", "data-key": text }, text);
+export const submit = (text, classes = "main", more = {}) => h(`button.${classes}`, { type: "submit", "data-key": text, ...more }, text);
 export const select = (options, properties) =>
   h("select", properties, options.map(([value, text]) => h("option", { value }, text)));
 
@@ -64,7 +64,7 @@ export function reporting(action) {
     try {
       await action(...values);
     } catch (error) {
-      if (error.name !== "AbortError") say(error.message, true);
+      say(error.message, true);
     }
   };
 }

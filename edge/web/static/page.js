@@ -1,19 +1,32 @@
 // Which view is shown, and the poll that keeps every view up to date.
 
 import { deviceView } from "./device.js";
-import { clock, count, fill, h, onChange, say } from "./elements.js";
+import { clock, confirmed, count, fill, h, onChange, reporting, say } from "./elements.js";
+import { player } from "./player.js";
 import { recordView } from "./record.js";
-import { get, loadSetup, player, post, recorder } from "./server.js";
+import { get, loadSetup, post, recorder } from "./server.js";
 import { setupView } from "./setup.js";
 import { soundsView } from "./sounds.js";
 import { takeView } from "./take.js";
 import { takesView } from "./takes.js";
 
-// A view gives {element}, and may add update(state), key(event), shown(), live and poll_ms.
+// A view gives {element}, and may add update(state), key(event), shown(), resized(), live and poll_ms.
+// One that holds typing adds unsaved() and save().
 const VIEWS = { setup: setupView, record: recordView, takes: takesView, take: takeView, sounds: soundsView, device: deviceView };
 const byId = (id) => document.getElementById(id);
 const main = document.querySelector("main");
 let view = {}, routes = 0, serial = 0, told = null, timer, polling = null, away = false;
+
+/** What was typed is saved first. If that fails, the person may stay. */
+async function leave({ oldURL }) {
+  try {
+    await view.save?.();
+  } catch (error) {
+    const stays = view.unsaved() && !(await confirmed("Your change is not saved", error.message, "Leave without it"));
+    if (stays) return history.replaceState(null, "", oldURL);
+  }
+  if (recorder.state) await route();
+}
 
 async function route() {
   const [name, argument] = location.hash.slice(1).split("/");
@@ -28,8 +41,7 @@ async function route() {
   [view, serial] = [next, 0];
   player.pause();
   for (const link of document.querySelectorAll("nav a")) {
-    link.toggleAttribute("aria-current", false);
-    if (link.hash === `#${known === "take" ? "takes" : known}`) link.setAttribute("aria-current", "page");
+    link.ariaCurrent = link.hash === `#${known === "take" ? "takes" : known}` ? "page" : null;
   }
   fill(main, view.element);
   scrollTo(0, 0);
@@ -48,7 +60,7 @@ const warn = onChange((warnings) => {
 function show(state) {
   const { minutes_left: minutes, notices, failure, recording } = state;
   warn({ ...state.warnings, ...(failure && { failure }) });
-  byId("room").textContent = `${minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60).toLocaleString("en")} h`} left`;
+  byId("room").textContent = `Room for ${minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60).toLocaleString("en")} h`}`;
   Object.assign(byId("on-air"), { hidden: !recording, textContent: `REC ${clock(state.seconds)}` });
   const news = notices.filter(([number]) => number > (told ?? 0)).map(([, text]) => text);
   if (news.length && (told !== null || !sessionStorage.greeted)) say(news.join("\n"));
@@ -95,8 +107,10 @@ async function greet() {
 }
 
 recorder.poll = poll;
-addEventListener("hashchange", () => recorder.state && route());
+addEventListener("hashchange", leave);
+addEventListener("beforeunload", (event) => view.unsaved?.() && event.preventDefault());
 addEventListener("keydown", (event) => view.key?.(event));
 addEventListener("resize", () => view.resized?.());
-document.addEventListener("visibilitychange", () => document.hidden || poll());
+// A phone may close a hidden page without warning.
+document.addEventListener("visibilitychange", reporting(() => (document.hidden ? view.save?.({ unasked: true }) : poll())));
 poll();

@@ -3,9 +3,9 @@
 import { button, count, dialog, field, fill, h, isTyping, length, onChange, reporting } from "./elements.js";
 import { live } from "./live.js";
 import { meter } from "./meter.js";
-import { get, post, recorder } from "./server.js";
+import { PROMPTLY_S, get, inTurn, post, recorder } from "./server.js";
 
-const MOST_LISTED = 200;
+const MOST_LISTED = 200, LISTED_BEFORE = 50;
 
 export function recordView() {
   const [level, strip, prompt, who, saved] = [meter(), live(), h("div.prompt", { "aria-live": "polite" }), h("p.centred"), h("span")];
@@ -16,17 +16,15 @@ export function recordView() {
   const again = button("Retake", () => act("retake"), "", { id: "retake" });
   const list = button("All prompts", choose);
   const extras = h("div.row.centred", again, list);
-  let queue = Promise.resolve();
+  const turn = inTurn();
 
-  /** In the order of the taps, each seeing what the last one did. */
+  /** Each tap sees what the last one did. */
   function act(path, values = () => ({})) {
-    const done = queue.then(async () => {
-      const result = await post(path, values());
+    return turn(async () => {
+      const result = await post(path, values(), PROMPTLY_S);
       await recorder.poll();
       return result;
     });
-    queue = done.catch(() => {});
-    return done;
   }
 
   async function toggle() {
@@ -39,16 +37,23 @@ export function recordView() {
 
   async function choose() {
     const { prompts } = await get("prompts", { name: recorder.state.session.prompts });
-    const rows = h("div.stack");
+    const [rows, { place: now }] = [h("div.stack.prompts"), recorder.state.session];
+    const all = prompts.map(([gloss, takes], place) => ({ gloss, takes, place }));
     const go = (place) => (element.close(), act("place", () => ({ place })));
-    const draw = (text) => fill(rows, prompts
-      .map(([gloss, takes], place) => ({ gloss, takes, place }))
-      .filter(({ gloss, takes, place }) => (text ? gloss.toLowerCase().includes(text) : !takes || place > recorder.state.session.place - 50))
-      .slice(0, MOST_LISTED)
-      .map(({ gloss, takes, place }) => button(`${place + 1}. ${gloss}${takes ? ` (${count(takes, "take")})` : ""}`, () => go(place), takes ? "person" : "")));
+    const row = ({ gloss, takes, place }) =>
+      button([`${place + 1}. `, h("bdi.grow", gloss), takes > 0 && h("span.tag.person", count(takes, "take"))], () => go(place), "", { "aria-current": place === now });
+
+    function draw(text) {
+      const found = text ? all.filter(({ gloss, place }) => `${place + 1}` === text || gloss.toLowerCase().includes(text)) : all.slice(Math.max(0, now - LISTED_BEFORE));
+      const some = found.length > MOST_LISTED || (!text && found.length < all.length);
+      fill(rows, found.slice(0, MOST_LISTED).map(row), some && h("p.quiet", "Find the others by gloss or number."));
+    }
+
     const find = h("input", { type: "search", oninput: () => draw(find.value.trim().toLowerCase()) });
-    const element = dialog("Go to a prompt", field("Find", find), rows);
+    const missing = all.find(({ takes }) => !takes);
+    const element = dialog("Go to a prompt", h("div.row", field("Gloss or number", find, "grow"), missing && button("First with no take", () => go(missing.place))), rows);
     draw("");
+    rows.querySelector("[aria-current=true]")?.scrollIntoView({ block: "center" });
   }
 
   const drawPrompt = onChange(({ prompts, length, place, prompt: own }) => {

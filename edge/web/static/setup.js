@@ -2,7 +2,7 @@
 
 import { button, card, check, confirmed, count, date, field, fill, form, h, length, onChange, say, select, submit } from "./elements.js";
 import { meter } from "./meter.js";
-import { loadSetup, post, recorder, upload } from "./server.js";
+import { following, inTurn, loadSetup, post, recorder, upload } from "./server.js";
 
 const CONSENT = [["none", "Share nothing"], ["results", "Share results, not sound"], ["audio", "Share results and sound"]];
 
@@ -10,7 +10,9 @@ export async function setupView() {
   const [level, cards, gain, people, lists, time] = [meter(), ...Array.from({ length: 5 }, () => h("div.stack"))];
   const name = h("input", { id: "new-speaker", required: true, maxLength: 200, autocomplete: "off" });
   const consent = select(CONSENT, { id: "new-consent" });
-  const file = h("input", { type: "file", id: "prompt-file", accept: ".xlsx,.xls,.ods,.csv,.tsv,.txt", onchange: loadList });
+  const file = h("input", { type: "file", id: "prompt-file", onchange: loadList });
+
+  const turn = inTurn();
 
   async function change(path, values) {
     try {
@@ -26,15 +28,13 @@ export async function setupView() {
     update(recorder.state);
   }
 
-  const speak = (who, on) => {
+  const speak = (who, on) => turn(() => {
     const others = recorder.state.session.speakers.filter((other) => other !== who);
     return change("speaking", { speakers: on ? [...others, who] : others });
-  };
+  });
 
   async function add() {
-    // Typing a known name again must not lower their consent unasked.
-    const added = await post("speakers", { name: name.value });
-    if (consent.value !== "none") await post("speakers", { name: added.name, consent: consent.value });
+    const added = await post("speakers", { name: name.value, consent: consent.value, new: true });
     [name.value, consent.value] = ["", "none"];
     await speak(added.name, true);
   }
@@ -42,8 +42,11 @@ export async function setupView() {
   async function setConsent(speaker, wanted) {
     const rank = (level) => CONSENT.findIndex(([key]) => key === level);
     const warning = "The next sync removes what is no longer allowed from the hub, for the whole team. The takes stay here.";
-    const lower = speaker.takes && rank(wanted) < rank(speaker.consent);
-    if (lower && !(await confirmed(`Withdraw the consent of ${speaker.name}?`, warning, "Withdraw"))) return refresh();
+    const sharing = `${CONSENT[rank(wanted)][1]}: this holds for the ${count(speaker.takes, "take")} already made, too. The next sync may send them.`;
+    const question = rank(wanted) < rank(speaker.consent)
+      ? [`Withdraw the consent of ${speaker.name}?`, warning, "Withdraw"]
+      : [`Has ${speaker.name} agreed?`, sharing, "They have agreed"];
+    if (speaker.takes && !(await confirmed(...question))) return refresh();
     await change("speakers", { name: speaker.name, consent: wanted });
   }
 
@@ -77,7 +80,7 @@ export async function setupView() {
     fill(people, recorder.setup.speakers.map((speaker) => {
       const { name, consent, takes, seconds } = speaker;
       const key = (what) => ({ "data-key": `${what} ${name}`, "aria-label": `${what} ${name}` });
-      const who = h("div", h("b", name), h("span.quiet", ` ${count(takes, "take")}, ${length(seconds)}`));
+      const who = h("div", h("b", h("bdi", name)), h("span.quiet", ` · ${count(takes, "take")}, ${length(seconds)}`));
       return h("div.speaker",
         check(who, { ...key("Speaking:"), checked: speaking.includes(name), onchange: (event) => speak(name, event.target.checked) }),
         h("div.row",
@@ -114,13 +117,14 @@ export async function setupView() {
     fill(time, h("p", `The recorder's time is ${date(unix_s)}. ${verdict}`), h("div.row", button("Take the time from this phone", setTime)));
   });
 
-  const followPeople = onChange(drawPeople);
+  const [followPeople, followOthers] = [onChange(drawPeople), following(loadSetup)];
 
   function update(state) {
     level.update(state);
     drawCards(recorder.setup.microphones, state.device, state.format);
     drawGain(state.gain, state.device);
-    followPeople(state.session.speakers);
+    followOthers(state);
+    followPeople(state.session.speakers, recorder.setup.speakers);
     drawLists(recorder.setup.lists, state.session.prompts);
     drawTime(recorder.setup.clock);
   }

@@ -1,10 +1,15 @@
-// The language's sounds: hearing, naming, merging and splitting them, and the phonemic report.
+// The language's sounds: hearing, naming, merging and splitting them.
 
 import { vowelChart } from "./chart.js";
-import { button, card, check, count, dialog, field, fill, form, h, onChange, say, select, submit } from "./elements.js";
+import { button, card, count, dialog, field, fill, form, h, onChange, say, select, submit } from "./elements.js";
 import { ipaInput, picker } from "./picker.js";
-import { get, play, post } from "./server.js";
+import { play } from "./player.js";
+import { reportCard } from "./report.js";
+import { following, get, post } from "./server.js";
 
+const FEWEST_TOKENS = 3, LEAST_SHARE = 0.002; // of a sound that is not rare
+
+const compact = new Intl.NumberFormat("en", { notation: "compact" });
 const titleOf = (sound) => (sound.named ? sound.label : `${sound.label}${sound.ipa && `, like [${sound.ipa}]`}`);
 
 function examples({ examples, formants_hz }) {
@@ -17,64 +22,45 @@ function examples({ examples, formants_hz }) {
   ];
 }
 
-function reportCard() {
-  const [status, guesses] = [h("div.stack"), check("Include the machine's unchecked phones", { id: "guesses" })];
-  let working = false;
-
-  const draw = onChange(({ working, ready, guesses: guessed, message, prompts }) => fill(status,
-    h("div.row",
-      button(working ? "Working…" : ready ? "Make it again" : "Make the report", make, ready ? "" : "main", { disabled: working, "data-key": "make" }),
-      ready && h("a.button.main", { href: "/report", target: "_blank" }, "Read it"),
-      ready && prompts > 0 && button(`Record its ${count(prompts, "prompt")}`, record, "main", { id: "record-prompts" })),
-    ready && guessed && h("p.quiet", "It rests on guesses, which may invent minimal pairs."),
-    ready && !prompts && h("p.quiet", "It has no words to ask for again."),
-    message && h(ready ? "p.quiet.lines" : "p.fault.lines", message)));
-
-  async function load() {
-    const state = await get("report");
-    working = state.working;
-    draw(state);
-  }
-
-  async function make() {
-    await post("report", { guesses: guesses.firstChild.checked });
-    await load();
-  }
-
-  async function record() {
-    await post("report/record");
-    location.hash = "record";
-  }
-
-  const about = h("p.quiet", "Which sounds contrast, from the forms that you typed and the words that you checked.");
-  return { element: card("Phonemic report", about, guesses, status), load, update: () => working && load().catch(() => {}) };
-}
-
 export async function soundsView() {
   const [chart, lists, report] = [h("div.stack"), h("div.stack"), reportCard()];
-  let sounds, can_name, busy = false;
+  let sounds, by_paper, busy = false;
+
+  const size = (sound) => count(sound.tokens, by_paper ? "frame" : "token");
+  const tile = (sound) => h("li", h(sound.named ? "button.person" : "button",
+    { onclick: () => open(sound), "data-key": sound.label, "aria-label": `${titleOf(sound)}: ${size(sound)}` },
+    h("span.ipa", sound.named ? sound.label : sound.ipa || sound.label.slice(0, 4)),
+    h("small", sound.named || by_paper ? "" : `${sound.label} · `, compact.format(sound.tokens))));
+
+  const draw = onChange(() => {
+    const fewest = Math.max(FEWEST_TOKENS, LEAST_SHARE * sounds.reduce((sum, sound) => sum + sound.tokens, 0));
+    const common = sounds.filter((sound) => sound.named || sound.tokens >= Math.min(fewest, sounds[0].tokens));
+    const rare = sounds.filter((sound) => !common.includes(sound));
+    const kinds = [["Vowels", common.filter((sound) => sound.vowel)], ["Consonants", common.filter((sound) => !sound.vowel)]];
+    const groups = by_paper ? [["Clusters", common]] : kinds;
+    fill(lists,
+      groups.map(([title, own]) => own.length > 0 && card(title, h("ul.sounds", own.map(tile)))),
+      rare.length > 0 && h("details.card", { open: lists.querySelector("details")?.open }, h("summary", count(rare.length, "rare sound")), h("ul.sounds", rare.map(tile))));
+    const legend = [h("span.tag.person", "Green"), " was named by a person. Dashed is the machine's guess, listed with its cluster and its count of tokens. Tap one to hear and name it."];
+    fill(chart, vowelChart(common.filter((sound) => sound.vowel && sound.formants_hz), open),
+      h("p.quiet", sounds.length ? legend : "Sounds appear here once takes are recorded."));
+  });
 
   async function load() {
-    ({ sounds, can_name } = await get("sounds"));
-    const tile = (sound) => h("li", h(sound.named ? "button.person" : "button", { onclick: () => open(sound), "data-key": sound.label },
-      h("span.ipa", sound.named ? sound.label : sound.ipa || sound.label.slice(0, 4)),
-      h("small", sound.named || !can_name ? "" : `${sound.label} · `, sound.tokens.toLocaleString("en"))));
-    const kinds = can_name ? [["Vowels", true], ["Consonants", false]] : [["Clusters", true]];
-    fill(lists, kinds.map(([title, vowel]) => card(title, h("ul.sounds", sounds.filter((sound) => sound.vowel === vowel).map(tile)))));
-    fill(chart, vowelChart(sounds.filter((sound) => sound.vowel && sound.formants_hz), open),
-      h("p.quiet", !sounds.length ? "Sounds appear here once takes are recorded." : [h("span.tag.person", "Green"), " was named by a person. Dashed is the machine's guess. Tap one to hear it."]));
+    ({ sounds, by_paper } = await get("sounds"));
+    draw(sounds);
   }
 
   async function change(element, path, values, message) {
-    await post(`sounds/${path}`, values);
-    await load();
+    await post(`sounds/${path}`, values).finally(load);
     element.close();
     say(message);
   }
 
   function open(sound) {
     const name = ipaInput({ id: "name", value: sound.named ? sound.label : sound.ipa, maxLength: 100, required: true });
-    const rename = (labels, name, message) => change(element, "name", { labels, name }, message);
+    const rename = (chosen, name, message) =>
+      change(element, "name", { labels: chosen.map((own) => own.label), heard: chosen.map((own) => own.examples[0]), name }, message);
     const others = sounds.filter((other) => other !== sound && other.sampled).sort((a, b) => (b.vowel === sound.vowel) - (a.vowel === sound.vowel));
     const partner = select(others.map((other) => [other.label, titleOf(other)]), { id: "partner" });
 
@@ -82,19 +68,19 @@ export async function soundsView() {
       const other = others.find(({ label }) => label === partner.value);
       const shared = other.named && !sound.named && name.value === sound.ipa ? other.label : name.value.trim();
       if (!shared) throw new Error("Type the name that both will bear.");
-      return rename([sound.label, other.label], shared, `Merged as ${shared}.`);
+      return rename([sound, other], shared, `Merged as ${shared}.`);
     }
 
     const element = dialog(titleOf(sound),
-      h("p", count(sound.tokens, can_name ? "token" : "frame"), sound.clusters > 1 && `, merged from ${sound.clusters} clusters`),
+      h("p", size(sound), sound.clusters > 1 && `, merged from ${sound.clusters} clusters`),
       examples(sound),
-      can_name && sound.sampled > 0 && [
-        form("row", () => rename([sound.label], name.value, `Every token is now ${name.value}.`), field("Name for all its tokens", name, "grow"), submit("Name")),
+      sound.sampled > 0 && [
+        form("row", () => rename([sound], name.value, `Every token is now ${name.value}.`), field("Name for all its tokens", name, "grow"), submit("Name")),
         picker(name, { replacing: true }),
         others.length > 0 && form("row", merge, field("The same sound as", partner, "grow"), submit("Merge", "")),
         h("div.row",
-          button("Split in two…", () => split(sound, element)),
-          sound.named && button("Remove the name", () => rename([sound.label], "", "The name is removed, with its merge or split."))),
+          !by_paper && button("Split in two…", () => split(sound, element)),
+          sound.named && button("Remove the name", () => rename([sound], "", "The name is removed, with its merge or split."))),
       ]);
     element.querySelector(".play")?.click();
   }
@@ -104,19 +90,23 @@ export async function soundsView() {
     const stem = sound.named ? sound.label : sound.ipa;
     const names = halves.map((_, place) => ipaInput({ id: `half-${place}`, value: place ? "" : stem, maxLength: 100, required: true }));
     const all = halves[0].sampled + halves[1].sampled;
-    const save = () => change(element, "split", { label: sound.label, names: names.map((name) => name.value) }, "Split.");
+    const save = () => change(element, "split", { label: sound.label, heard: [halves[0].examples[0]], names: names.map((name) => name.value) }, "Split.");
     before.close();
     const element = dialog(`Split ${titleOf(sound)}`, form("stack", save,
       halves.map((half, place) => card(`${Math.round((100 * half.sampled) / all)}% of its tokens`, examples(half), field("Name", names[place]), picker(names[place], { replacing: true }))),
       submit("Split")));
   }
 
-  function update({ catching_up }) {
-    if (busy && !catching_up) load().catch(() => {});
-    busy = catching_up;
+  const follow = following(load);
+
+  function update(state) {
     report.update();
+    if (state.recording) return;
+    follow(state);
+    if (busy && !state.catching_up) load().catch(() => {});
+    busy = state.catching_up;
   }
 
   await Promise.all([load(), report.load()]);
-  return { element: h("div.cards", card("Vowel chart", chart), h("div.stack", lists, report.element)), update };
+  return { element: h("div.cards.inventory", card("Vowel chart", chart), lists, report.element), update };
 }

@@ -1,14 +1,24 @@
 // The list of takes, least certain first.
 
-import { button, count, date, field, fill, form, h, length, reporting, select } from "./elements.js";
+import { button, count, date, field, fill, form, h, length, onChange, reporting, select } from "./elements.js";
 import { ipaInput, picker } from "./picker.js";
-import { get, loadSetup } from "./server.js";
+import { following, get, loadSetup } from "./server.js";
 
 const ORDERS = [["doubt", "Least certain"], ["newest", "Newest"], ["oldest", "Oldest"]];
-const TYPING_MS = 200;
+const TYPING_MS = 200, PAGE = 40, MOST_LISTED = 2000;
 
-/** The search outlasts the view, and gives a take its “next”. */
-export const listed = { search: { gloss: "", speaker: "", phone: "", order: "doubt" }, numbers: [] };
+/** The list outlasts the view, so that a person comes back to their place in it. */
+const listed = { search: { gloss: "", speaker: "", phone: "", order: "doubt" }, most: PAGE, scrolled: 0, numbers: [] };
+
+/** The number of the next take in the list, as it was ordered when the person left it. */
+export async function takeAfter(number) {
+  const { search, numbers } = listed;
+  if (number === numbers.at(-1) && numbers.length < MOST_LISTED) {
+    const { takes } = await get("takes", { ...search, most: Math.min(numbers.length + PAGE, MOST_LISTED) });
+    numbers.push(...takes.map((take) => take.number).filter((other) => !numbers.includes(other)));
+  }
+  return numbers.includes(number) && numbers[numbers.indexOf(number) + 1];
+}
 
 export const titleOf = (take) => take.gloss || take.source || `Take ${take.number}`;
 
@@ -25,7 +35,7 @@ function verdict({ glance }) {
 
 function row(take) {
   const phones = take.form ? [[take.form, true]] : take.glance?.opening ?? [];
-  return h("li", h("a", { href: `#take/${take.number}`, "data-key": take.number },
+  return h("li", h("a", { href: `#take/${take.number}`, "data-key": take.number, onclick: () => (listed.scrolled = scrollY) },
     h("b", { dir: "auto" }, titleOf(take), take.clipped > 0 && [" ", h("span.tag", "clipped")], take.gaps.length > 0 && [" ", h("span.tag", "gap")]),
     h("span.verdict", verdict(take)),
     h("span.ipa", phones.map(([label, byPerson]) => h(byPerson ? "span.person" : "span", label))),
@@ -35,20 +45,21 @@ function row(take) {
 export async function takesView() {
   const { search } = listed;
   const [rows, summary] = [h("ul.takes"), h("p.quiet", { role: "status" })];
-  const more = button("Show more", () => load(takes.length));
-  let takes = [], asked = 0, unsettled = false, timer;
+  const more = button("Show more", () => load(Math.min(listed.most + PAGE, MOST_LISTED)));
+  const drawRows = onChange((takes) => fill(rows, takes.map(row)));
+  let asked = 0, unsettled = false, timer;
 
-  async function load(skip = 0) {
+  async function load(most = listed.most) {
     const own = ++asked;
-    const found = await get("takes", { ...search, skip });
+    const { takes, count: found, waiting, problem } = await get("takes", { ...search, most });
     if (own !== asked) return;
-    takes = [...takes.slice(0, skip), ...found.takes];
-    listed.numbers = takes.map((take) => take.number);
-    unsettled = !skip && (found.waiting > 0 || takes.some((take) => !take.glance));
-    more.hidden = takes.length >= found.count;
-    const lag = found.problem ?? (found.waiting ? `The search has ${count(found.waiting, "take")} to catch up with.` : "");
-    fill(summary, `${count(found.count, "take")}. `, h("span.tag.person", "Green"), ` is a person's work; the rest is the machine's guess. ${lag}`);
-    fill(rows, takes.map(row));
+    Object.assign(listed, { most, numbers: takes.map((take) => take.number) });
+    unsettled = most === PAGE && (waiting > 0 || takes.some((take) => !take.glance));
+    more.hidden = takes.length >= Math.min(found, MOST_LISTED);
+    const lag = problem ?? (waiting ? `The search has ${count(waiting, "take")} to catch up with.` : "");
+    const none = search.gloss || search.speaker || search.phone ? "No take matches. " : ["No takes yet. ", h("a", { href: "#record" }, "Record one"), ". "];
+    fill(summary, found ? [`${count(found, "take")}. `, h("span.tag.person", "Green"), " is a person's work; the rest is the machine's guess. "] : none, lag);
+    drawRows(takes);
   }
 
   const bound = (name) => ({
@@ -57,20 +68,29 @@ export async function takesView() {
     oninput: (event) => {
       search[name] = event.target.value;
       clearTimeout(timer);
-      timer = setTimeout(reporting(() => load()), TYPING_MS);
+      timer = setTimeout(reporting(() => load(PAGE)), TYPING_MS);
     },
   });
 
   const [{ speakers }] = await Promise.all([loadSetup(), load()]);
   const phone = ipaInput(bound("phone"));
-  const controls = form("search", () => load(),
+  const controls = form("search", () => load(PAGE),
     field("Gloss or number", h("input", { type: "search", ...bound("gloss") })),
     field("Phone", phone),
     field("Speaker", select([["", "Anyone"], ...speakers.map(({ name }) => [name, name])], bound("speaker"))),
     field("First", select(ORDERS, bound("order"))));
-  const update = (state) => {
-    if (unsettled && !state.recording) load().catch(() => {});
-    unsettled &&= state.recording;
-  };
-  return { element: h("div", controls, picker(phone), summary, rows, h("div.row.centred", more)), update };
+  const follow = following(load);
+
+  function update(state) {
+    if (state.recording) return;
+    follow(state);
+    if (unsettled) load().catch(() => {});
+    unsettled = false;
+  }
+
+  function shown() {
+    scrollTo(0, listed.scrolled);
+    listed.scrolled = 0;
+  }
+  return { element: h("div", controls, picker(phone), summary, rows, h("div.row.centred", more)), update, shown };
 }

@@ -1,10 +1,13 @@
 // A window on a take: waveform, spectrogram, pitch and tiers, with handles on the chosen interval.
 
+import { middle } from "./corrections.js";
 import { clock, fill, h, isName } from "./elements.js";
-import { bytes, player } from "./server.js";
+import { player } from "./player.js";
+import { bytes } from "./server.js";
 import { across, caption, cleared, shadeImage } from "./shades.js";
 
-export const DOUBTFUL = 0.2, STEP_S = 0.005;
+export const STEP_S = 0.005;
+const DOUBTFUL = 0.2;
 const phone = matchMedia("(max-width: 50rem)"); // has no room for empty tiers
 const WAVE = 0.26, RULER = 15, TOP_HZ = 6000, PITCH_HZ = [50, 500];
 
@@ -21,9 +24,8 @@ export function cellsOf(tier, from_s, to_s) {
 }
 
 export const holds = ([start_s, end_s], at_s) => (start_s <= at_s && at_s < end_s) || (start_s === end_s && at_s === start_s);
-export const middle = ([start_s, end_s]) => (start_s + end_s) / 2;
 
-/** `on` has choose(tier, at_s), pan(by_s), and move(side, to_s). */
+/** `on` has choose(tier, at_s), pan(by_s), move(side, by_s), and reached(at_s), which follows the sound as it is played. */
 export function timeline(on) {
   const canvas = h("canvas", { role: "img", "aria-label": "Waveform and spectrogram" });
   const [marks, cursor, tiers] = [h("div"), h("div.cursor", { hidden: true }), h("div")];
@@ -61,7 +63,13 @@ export function timeline(on) {
     const element = h(side ? "div.handle.end" : "div.handle.start", {
       role: "slider", tabIndex: 0, "aria-label": side ? "End" : "Start", "aria-valuenow": at_s, "data-key": `handle ${side}`,
       style: { left: across(at_s, at_s, from_s, span_s).left },
-      onpointerdown: (event) => drag(event, (pixels) => (element.style.translate = `${pixels}px`), (pixels) => pixels && on.move(side, seconds(pixels))),
+      onpointerdown: (event) => drag(event, (pixels) => (element.style.translate = `${pixels}px`), async (pixels) => {
+        try {
+          if (pixels) await on.move(side, seconds(pixels));
+        } finally {
+          element.style.translate = "";
+        }
+      }),
       onkeydown: (event) => {
         const steps = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
         if (steps) return event.preventDefault(), on.move(side, steps * (event.shiftKey ? 0.001 : STEP_S));
@@ -100,8 +108,9 @@ export function timeline(on) {
 
   function drawTiers(take, chosen) {
     main = take.main;
-    const ordered = [...take.tiers].sort(([a], [b]) => (b === main) - (a === main));
-    fill(tiers, ordered.filter(([name, tier]) => name === main || name === chosen?.tier || (name === "pitch" ? tier.some((own) => own[3]) : !phone.matches || tier.length)).map(([name, tier]) => {
+    const hasRoom = ([name, tier]) => (name === "pitch" ? tier.some((own) => own[3]) : !phone.matches || tier.length > 0);
+    const shown = take.tiers.filter((own) => own[0] === main || own[0] === chosen?.tier || hasRoom(own));
+    fill(tiers, shown.sort(([a], [b]) => (b === main) - (a === main)).map(([name, tier]) => {
       const cells = cellsOf(tier, from_s, from_s + span_s);
       const entry = cells.find((cell) => name === chosen?.tier && holds(cell, chosen.at_s)) ?? cells.find((cell) => cell[2]) ?? cells[0];
       const buttons = cells.map((cell) => {
@@ -131,7 +140,8 @@ export function timeline(on) {
     const at_s = player.start_s + player.currentTime;
     cursor.hidden = player.paused || at_s > player.end_s;
     cursor.style.left = across(at_s, at_s, from_s, span_s).left;
-    if (!cursor.hidden) requestAnimationFrame(follow);
+    on.reached(at_s);
+    if (!player.paused) requestAnimationFrame(follow);
   }
 
   player.onplaying = follow;

@@ -1,0 +1,66 @@
+"""Requests for the phonemic report."""
+
+from contextlib import suppress
+
+from flask import Blueprint, Response, abort, request, send_file
+from msgspec import Struct
+
+from edge.errors import PhonotomeError
+from edge.recorder.prompts import read_prompts, store_prompts
+from edge.recorder.takes import path_of
+from edge.web.exchange import answer, body, station, take_numbered
+from edge.web.guard import SELF_CONTAINED
+
+routes = Blueprint("phonemes", __name__)
+
+REPORT_LIST = "From the phonemic report"
+RANGE_BYTES = 400_000  # A player that has enough stops reading, and a longer answer would hold a thread meanwhile.
+_WITH_FONT = b'<link rel="stylesheet" href="/static/font.css">'
+
+
+class ReportOptions(Struct):
+    guesses: bool = False
+
+
+@routes.get("/api/report")
+def report_state() -> Response:
+    report, count = station().report, 0
+    if report.state.ready:
+        with suppress(PhonotomeError):  # It proposes none.
+            count = len(read_prompts(report.folder / "prompts.tsv"))
+    return answer(**report.state._asdict(), prompts=count)
+
+
+@routes.post("/api/report")
+def make_report() -> Response:
+    station().report.make(guesses=body(ReportOptions).guesses)
+    return answer()
+
+
+@routes.post("/api/report/record")
+def record_report_prompts() -> Response:
+    body(Struct)
+    if not station().report.state.ready or station().recorder.state().recording:
+        raise PhonotomeError("this needs a finished report, and no recording under way")
+    store_prompts(station().project, REPORT_LIST, read_prompts(station().report.folder / "prompts.tsv"))
+    station().choose_prompts(REPORT_LIST, 0)
+    return answer()
+
+
+@routes.get("/report")
+def report() -> Response:
+    """Its own script may run, and can reach nothing but sound."""
+    if not station().report.state.ready:
+        abort(404, "No report has been made yet.")
+    allowed = "script-src 'unsafe-inline'; media-src data: 'self'; font-src 'self'; form-action 'none'"
+    policy = SELF_CONTAINED.replace("style-src", "style-src 'self'")
+    page = (station().report.folder / "report.html").read_bytes()
+    return Response([page, _WITH_FONT], headers={"Content-Security-Policy": f"{policy}; {allowed}"})
+
+
+@routes.get("/<path:_folder>/takes/<int:number>-<_id>.wav")
+def linked_take(_folder: str, number: int, _id: str) -> Response:
+    """A long report links to takes by their path from its own folder."""
+    if request.range and (first := request.range.ranges[0])[0] >= 0 and first[1] is None:
+        request.environ["HTTP_RANGE"] = f"bytes={first[0]}-{first[0] + RANGE_BYTES}"
+    return send_file(path_of(station().project, take_numbered(number)).absolute(), "audio/wav")

@@ -1,0 +1,101 @@
+"""Requests that move files: downloads, and recordings and corrections coming in."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from flask import Blueprint, Response, abort
+from msgspec import Struct
+
+from edge.audio.files import SUFFIXES as SOUND_SUFFIXES
+from edge.errors import PhonotomeError
+from edge.recorder.consent import find_speaker
+from edge.recorder.exporting import Exporter, Zipped, chosen_takes
+from edge.recorder.importing import import_sound
+from edge.recorder.readback import SUFFIXES, find_owner, read_annotations, read_back
+from edge.web.exchange import Text, answer, query, station, take_numbered, uploaded
+
+routes = Blueprint("transfer", __name__, url_prefix="/api")
+
+ANALYSIS_WAIT_S = 20
+MOST_DOWNLOADS = 2  # Each holds a thread, and others must be left for recording.
+
+_downloads = threading.BoundedSemaphore(MOST_DOWNLOADS)
+
+
+class Download(Struct):
+    archive: bool = False
+    sound: bool = True
+    take: int | None = None
+
+
+class Heard(Struct):
+    speaker: Text = ""
+
+
+@routes.get("/export")
+def download() -> Response:
+    """A ZIP archive, made as it is sent, so it needs no room on the card."""
+    wanted, own = query(Download), station()
+    only = None if wanted.take is None else take_numbered(wanted.take)
+    result, failures = chosen_takes(own.project, archive=wanted.archive, only=only), list[Exception]()
+    if not _downloads.acquire(blocking=False):
+        abort(429, f"{MOST_DOWNLOADS} downloads are under way. Wait until one ends.")
+    source, sink = os.pipe()
+    pipe = os.fdopen(source, "rb")
+
+    def write() -> None:
+        with own.project, suppress(BrokenPipeError), os.fdopen(sink, "wb") as stream:
+            zipped = Zipped(stream)
+            try:
+                exporter = Exporter(own.project, result, zipped, archive=wanted.archive, sound=wanted.sound)
+                exporter.run(own.upkeep.annotator(fresh=True))
+                zipped.finish()
+            except Exception as error:  # It breaks the connection, which tells the browser.
+                failures.append(error)
+                zipped.abandon()
+
+    def pieces() -> Iterator[bytes]:
+        yield from iter(partial(pipe.read, 1 << 16), b"")
+        if failures:
+            raise failures[0]
+
+    threading.Thread(target=write, name="export", daemon=True).start()
+    response = Response(pieces(), mimetype="application/zip")
+    name = only.stem if only else "archive" if wanted.archive else "project" if wanted.sound else "annotations"
+    response.headers.set("Content-Disposition", "attachment", filename=f"phonotome-{name}.zip")
+    response.call_on_close(pipe.close)
+    response.call_on_close(_downloads.release)
+    return response
+
+
+@routes.post("/import")
+def bring_in() -> Response:
+    """One file: corrections, or a recording."""
+    with uploaded() as path:
+        if path.suffix.lower() in SUFFIXES:
+            said = _read_corrections(path)
+        elif path.suffix.lower() in SOUND_SUFFIXES:
+            said = _add_recording(path, query(Heard).speaker)
+        else:
+            raise PhonotomeError(f"{path}: not a TextGrid, an ELAN file or a sound file")
+    station().changed()
+    return answer(message=f"{path.name}: {'; '.join(said)}")
+
+
+def _read_corrections(path: Path) -> list[str]:
+    own, file = station(), read_annotations(path)
+    if find_owner(own.project, file, {})[0].analysis is None:  # Its sound may have come a moment ago.
+        own.recorder.wait_until_analysed(ANALYSIS_WAIT_S)
+    owner = find_owner(own.project, file, {})
+    take, changes, notes = read_back(own.project, own.upkeep.annotator(fresh=True), file, *owner)
+    return [f"{changes or 'no'} change{'s' * (changes != 1)} to take {take.number}", *notes]
+
+
+def _add_recording(path: Path, speaker: str) -> list[str]:
+    project = station().project
+    take, new, notes = import_sound(project, path, [find_speaker(project, speaker).name] if speaker else [])
+    return [f"added as take {take.number}" if new else f"this is take {take.number} already", *notes]
