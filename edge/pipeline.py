@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from edge.analysis import change
 from edge.analysis.default import DefaultAnalyser
@@ -25,8 +26,7 @@ from edge.settings import Settings, TierName
 UNTRAINED_SPACE = Space(change.DIMENSIONS, join=0.9, meet=0.95)
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     trained: bool
     tiers: tuple[TierName, ...]
     share_of_bands: float  # in the paper's method

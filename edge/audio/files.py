@@ -4,8 +4,8 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -24,15 +24,14 @@ LOUDEST = 1e12  # Floats past this are damage, and their squares would overflow.
 Block = NDArray[np.float32]
 
 
-@dataclass
-class Sound:
+class Sound(NamedTuple):
     rate_hz: int
     channels: int
     stated_s: float
     """The length by the header, which may be wrong or 0."""
     blocks: Iterator[Block]
     """Samples by channels."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
     """What was odd about the file; complete once all blocks are read."""
 
 

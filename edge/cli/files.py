@@ -10,7 +10,7 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("audio", nargs="+", type=Path, metavar="AUDIO", help="sound files, or folders of them")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the results")
     parser.add_argument("--channel", type=int, metavar="N", help="hear only this channel, from 1 (default: all)")
-    parser.add_argument("--jobs", type=int, metavar="N", help="files to work on at once (default: one for each core)")
+    parser.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
     parser.add_argument("--settings", type=Path, metavar="FILE", help="settings (default: ./phonotome.toml, if any)")
 
 

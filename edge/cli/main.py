@@ -1,6 +1,8 @@
 """The `phonotome` command. Only the module of the command that is run gets loaded."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -31,12 +33,17 @@ COMMANDS = {
     "device": "run a service of a Raspberry Pi recorder",
     "doctor": "check the microphone, disk, clock, kernels and broker",
 }
+_ON_FILES = ("segment", "align", "measure", "phonemes", "evaluate", "model")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     # The matrices here are small, and work is shared out by file: BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments and arguments[0] in _ON_FILES:
+        # Searching the imported modules for garbage, as they load and again at exit, is a sixth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,8 +1,7 @@
 """Gammatone banks: from parameters to coefficients."""
 
-from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +14,7 @@ ERB_CORNER_HZ = 228.8  # Glasberg and Moore: an ERB is (f + 228.8) / 9.265
 ERB_QUALITY = 9.265
 
 
-@dataclass(frozen=True)
-class BankDesign:
+class BankDesign(NamedTuple):
     """Each band's place, and the coefficients of `pt_bank`."""
 
     rate_hz: int
