@@ -1,16 +1,20 @@
 """What sync costs, and how good the pooled model is.
 
 python -m tools.sync_benchmark scale|wire|pooling [--corpora ../shared/corpora]
+python -m tools.sync_benchmark projects PROJECT...    (as `tools.recorder_scale` makes them; they are left as they are)
 """
 
 import argparse
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,12 +25,15 @@ import soundfile
 
 from edge.audio.finding import find_sounds
 from edge.clusters.phonotype import load_model
+from edge.jobs.consent import consent
 from edge.jobs.hub import enrol
 from edge.jobs.import_files import import_files
 from edge.jobs.sync import sync_project
+from edge.jobs.takes import takes
 from edge.pipeline import Reading
+from edge.recorder.learning import catch_up_if_free
 from edge.recorder.marks import textgrid_of
-from edge.recorder.project import MODEL, TEAM_MODEL, Project
+from edge.recorder.project import DATABASE, MODEL, TAKES, TEAM_MODEL, Project
 from edge.recorder.takes import list_takes
 from edge.recorder.tiers import Annotator
 from edge.sync import pooling
@@ -45,6 +52,55 @@ def _joined(folder: Path, seconds: float) -> np.ndarray:
     return np.concatenate(parts)
 
 
+def _command(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "edge", *map(str, arguments)]
+
+
+@contextmanager
+def _hub_process(*arguments: object) -> Iterator[int]:
+    """Gives its id, once it is up."""
+    with subprocess.Popen(_command("hub", *arguments), stderr=subprocess.PIPE) as hub:
+        try:
+            assert hub.stderr and any(b"is up" in line for line in hub.stderr)
+            yield hub.pid
+        finally:
+            hub.terminate()
+
+
+def timed(folder: Path, source: Path, *, by_command: bool) -> None:
+    """With TLS, through the hub's own broker. The withdrawal is of the speaker of every take."""
+    (project := folder / "project").mkdir(parents=True)
+    (project / TAKES).symlink_to(source.resolve() / TAKES)
+    for name in (DATABASE, MODEL):
+        shutil.copy(source / name, project)
+    with Project(project) as opened:
+        catch_up_if_free(opened)
+    enrol(folder / "hub", "north", project, host="127.0.0.1", port=(port := free_port()))
+    with _hub_process(folder / "hub", "--port", port, "--listen", "127.0.0.1") as hub:
+        for step in ("first", "idle", "one take changed", "withdrawal"):
+            if step == "one take changed":
+                takes(project, "1", gloss="changed")
+            elif step == "withdrawal":
+                consent(project, consent(project)[0].name, "none")
+            hub_s, own_s, began, memory = processor_s(hub), time.process_time(), time.monotonic(), ""
+            if by_command:
+                with subprocess.Popen(_command("sync", project, "--once"), stdout=subprocess.DEVNULL) as sync:
+                    _, status, usage = os.wait4(sync.pid, 0)
+                own_s, memory = (
+                    usage.ru_utime + usage.ru_stime,
+                    f" and {usage.ru_maxrss / 1024:.0f} MB" + " (FAILED)" * bool(status),
+                )
+            else:
+                sync_project(project)
+                own_s = time.process_time() - own_s
+            cost = (
+                f"sync {own_s:.2f} s{memory}; hub {processor_s(hub) - hub_s:.2f} s and {megabytes(hub, 'VmHWM'):.0f} MB"
+            )
+            way = "command" if by_command else "Python"
+            print(f"{source.name}, {way}, {step}: {cost}; {time.monotonic() - began:.2f} s in all", flush=True)
+    shutil.rmtree(folder)
+
+
 def scale(folder: Path, corpora: Path) -> None:
     """Each recorder brings a minute of speech of its own. Eight sync at a time."""
     speech, projects = _joined(corpora / "commonvoice", 1200), [folder / f"p{number}" for number in range(200)]
@@ -52,14 +108,14 @@ def scale(folder: Path, corpora: Path) -> None:
         soundfile.write(folder / "take.wav", speech[number * 90_000 :][: 60 * 16000], 16000)
         import_files(project, folder / "take.wav", speakers=[f"Speaker {number}"], consent="results")
     for count in (25, 50, 100, 200):
-        with closing(Mosquitto(folder)) as broker:
-            command = [sys.executable, "-m", "edge", "hub", str(folder / f"hub{count}"), "--broker", broker.url]
-            with subprocess.Popen(command, stderr=subprocess.PIPE) as hub, ThreadPoolExecutor(8) as threads:
-                assert hub.stderr and hub.stderr.readline()
-                idle_s, began = processor_s(hub.pid), time.monotonic()
-                reports = list(threads.map(partial(sync_project, broker=broker.url), projects[:count]))
-                cost = f"{processor_s(hub.pid) - idle_s:.2f} s of processor, {megabytes(hub.pid, 'VmHWM'):.0f} MB"
-                hub.terminate()
+        with (
+            closing(Mosquitto(folder)) as broker,
+            _hub_process(folder / f"hub{count}", "--broker", broker.url) as hub,
+            ThreadPoolExecutor(8) as threads,
+        ):
+            idle_s, began = processor_s(hub), time.monotonic()
+            reports = list(threads.map(partial(sync_project, broker=broker.url), projects[:count]))
+            cost = f"{processor_s(hub) - idle_s:.2f} s of processor, {megabytes(hub, 'VmHWM'):.0f} MB"
         assert all(report and report.takes == 1 for report in reports)
         assert pooled_segments(folder / f"hub{count}") == shared_segments(*projects[:count])
         print(f"{count} recorders in {time.monotonic() - began:.1f} s; the hub took {cost}", flush=True)
@@ -124,11 +180,16 @@ def pooled(folder: Path, corpora: Path) -> None:
 def main() -> None:
     trials = {"scale": scale, "wire": wire, "pooling": pooled}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trial", choices=trials)
+    parser.add_argument("trial", choices=[*trials, "projects"])
+    parser.add_argument("projects", type=Path, nargs="*")
     parser.add_argument("--corpora", type=Path, default=Path("../shared/corpora"))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        trials[args.trial](Path(folder), args.corpora.resolve())
+        if args.trial in trials:
+            trials[args.trial](Path(folder), args.corpora.resolve())
+        for source in args.projects:
+            for by_command in (True, False):
+                timed(Path(folder, "trial"), source, by_command=by_command)
 
 
 if __name__ == "__main__":

@@ -20,9 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--revoke", metavar="NAME", help="shut a recorder out")
     action.add_argument("--request-audio", metavar="WHAT", help="ask for the sound of a recorder, a take, or all")
     action.add_argument("--status", action="store_true", help="when each recorder was last heard, and what it owes")
-    group.add_argument(
-        "-o", "--output", type=Path, metavar="PATH", help="the enrolment file, or the project to put it in"
-    )
+    group.add_argument("-o", "--output", type=Path, metavar="PATH", help="the card or project to put that file in")
     group.add_argument("--host", metavar="HOST", help="the hub's address for that file (default: its name, in .local)")
 
 
@@ -31,7 +29,9 @@ def run(args: argparse.Namespace) -> int:
 
     if args.enrol is not None:
         path = hub.enrol(args.folder, args.enrol, args.output, host=args.host, port=args.port)
-        print(f"Wrote {path}\nMove it into the recorder's project, as enrolment.toml. It is a secret.")
+        print(f"Wrote {path}. It is a secret, for one recorder.")
+        if not args.output:
+            print("Move it onto the recorder's card, beside phonotome.toml, or into its project.")
     elif args.revoke is not None:
         hub.revoke(args.folder, args.revoke)
         print(f"Revoked {args.revoke}. What it has sent stays.")
@@ -39,7 +39,8 @@ def run(args: argparse.Namespace) -> int:
         hub.request_audio(args.folder, args.request_audio)
         print("The sound comes at the next sync, where speakers allow it.")
     elif args.status:
-        print("\n".join(map(hub.describe, hub.hub_status(args.folder))) or "No recorder is enrolled or has been heard.")
+        lines = [standing.describe() for standing in hub.hub_status(args.folder)]
+        print("\n".join(lines) or "No recorder is enrolled or has been heard.")
     else:
         options = {"broker": args.broker, "port": args.port, "listen": args.listen, "settings_file": args.settings}
         hub.hub(args.folder, log=partial(print, file=sys.stderr, flush=True), stop=stop_on_signals()[0], **options)

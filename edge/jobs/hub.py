@@ -3,25 +3,25 @@
 import os
 import socket
 import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 from edge.audio.finding import PathLike
 from edge.database import try_lock
 from edge.errors import PhonotomeError, require
 from edge.recorder.project import ENROLMENT, is_project
-from edge.settings import SyncSettings, changed, settings_for
+from edge.settings import FILE_NAME, changed, settings_for
 from edge.sync import accounts, messages
 from edge.sync.broker import Broker
+from edge.sync.enrolment import check_account, read_enrolment
 from edge.sync.folder import Standing, standings
 from edge.sync.holdings import Holdings
-from edge.sync.hub import REQUESTS, Hub
-from edge.sync.link import Address, Link, LinkError, address_of
+from edge.sync.link import Address, address_of
+from edge.sync.serving import Server
 
 PORT = 8883
-TICK_S, QUIET_S, LONGEST_PAUSE_S = 0.25, 2, 5
 
 
 def hub(
@@ -38,8 +38,7 @@ def hub(
     root, stop = Path(folder), stop or threading.Event()
     require("port", port, 1, 65535)
     settings = changed(settings_for(root, Path(settings_file) if settings_file else None).sync, {"broker": broker})
-    if settings.broker:
-        address_of(settings.broker)
+    check_account(replace(settings, name=None))  # The hub's account may have any name.
     with ExitStack() as stack:
         holdings = _holdings(root, stack)
         if (lock := try_lock(holdings.private / "lock")) is None:
@@ -49,7 +48,7 @@ def hub(
         if not settings.broker:
             holdings.db.put("port", port := port or holdings.db.get("port", PORT))
             own = stack.enter_context(closing(Broker(holdings, listen, port)))
-        _serve(Hub(holdings, log), holdings, own.settings if own else settings, own, log, stop)
+        Server(holdings, own.settings if own else settings, own, log).run(stop)
 
 
 def _holdings(folder: Path, stack: ExitStack, *, create: bool = True) -> Holdings:
@@ -58,66 +57,6 @@ def _holdings(folder: Path, stack: ExitStack, *, create: bool = True) -> Holding
     holdings = Holdings(folder, create=create)
     stack.callback(holdings.db.close)
     return holdings
-
-
-def _serve(
-    hub: Hub,
-    holdings: Holdings,
-    settings: SyncSettings,
-    own: Broker | None,
-    log: Callable[[str], object],
-    stop: threading.Event,
-) -> None:
-    pause_s, shown = 0.05, dict[str, Standing]()
-
-    def tend() -> None:
-        if own:
-            own.tend()
-        now = standings(holdings)
-        for standing in now:
-            if standing.recorder not in shown or shown[standing.recorder][2:] != standing[2:]:
-                log(describe(standing))
-        if now != list(shown.values()):
-            hub.folder.write_standings()
-        shown.update({standing.recorder: standing for standing in now})
-
-    while not stop.is_set():
-        try:
-            with closing(Link(settings, [REQUESTS])) as link:
-                log(f"The hub is up, through {f'its own broker on port {link.address.port}' if own else link.address}")
-                pause_s = 0.05
-                link.send(messages.HUB_IS_UP, b"{}\n")
-                _listen(hub, link, tend, stop)
-        except LinkError as error:
-            if 0.3 < pause_s < 0.5:
-                log(f"{error}; trying again")
-            stop.wait(pause_s)
-            pause_s = min(2 * pause_s, LONGEST_PAUSE_S)
-        tend()
-
-
-def _listen(hub: Hub, link: Link, tend: Callable[[], None], stop: threading.Event) -> None:
-    heard_at = tended_at = time.monotonic()
-    wait_s = 0.0
-    while not stop.is_set():
-        message, now = link.receive(wait_s), time.monotonic()
-        if message:
-            hub.receive(*message, link.send)
-            heard_at = now
-        hub.flush(link.send)
-        if now - tended_at > 2 * TICK_S:
-            tend()
-            tended_at = now
-        quiet = now - heard_at > QUIET_S
-        if quiet:  # for a recorder that was cut off before it asked for the team's model
-            hub.folder.settle()
-        wait_s = 0 if quiet and hub.folder.tidy() else TICK_S / 5 if hub.gathering else TICK_S
-
-
-def describe(standing: Standing) -> str:
-    name, heard, takes, results, sounds, revoked = standing
-    owes = f"owes the results of {results} takes and the sound of {sounds}" if results or sounds else "owes nothing"
-    return f"{name}{' (revoked)' * revoked}: last heard {heard}; {takes} takes here; {owes}"
 
 
 def hub_status(folder: PathLike) -> list[Standing]:
@@ -130,19 +69,36 @@ def enrol(
 ) -> Path:
     """Give a recorder an account with the hub's own broker. Gives the file to copy into its project.
 
-    `output` is that file or a folder for it. `host` is where recorders find the hub: by default, its name on the LAN.
+    `output` is a folder for it, or else a name that ends in `.toml`. `host` is where recorders find the hub: by
+    default, its name on the LAN.
     """
-    path = Path(output) if output else Path(folder, "enrolments", messages.checked_name(name), ENROLMENT)
-    path = path / ENROLMENT if path.is_dir() else path
-    if path.exists() and path.name != ENROLMENT:
-        raise PhonotomeError(f"{path} exists already")
+    require("port", port, 1, 65535)
+    name = messages.checked_name(name)
+    path = Path(output) if output else Path(folder, "enrolments", name)
+    path = path if path.suffix.lower() == ".toml" and not path.is_dir() else path / ENROLMENT
+    if path.exists() and not _is_enrolment_of(name, path):
+        raise PhonotomeError(f"{path} exists already, and is not {name}'s enrolment; remove it first")
     with ExitStack() as stack:
         holdings = _holdings(Path(folder), stack)
-        address = Address(
-            host or f"{socket.gethostname().partition('.')[0]}.local", port or holdings.db.get("port", PORT), True
-        )
-        accounts.enrol(holdings, name, address_of(str(address)), path)
+        host = host or f"{socket.gethostname().partition('.')[0]}.local"
+        accounts.enrol(holdings, name, _address(host, port or holdings.db.get("port", PORT)), path)
     return path
+
+
+def _is_enrolment_of(name: str, path: Path) -> bool:
+    try:
+        return path.name != FILE_NAME and read_enrolment(path).name == name
+    except PhonotomeError:
+        return False
+
+
+def _address(host: str, port: int) -> Address:
+    try:
+        return address_of(str(Address(host.strip().strip("[]"), port, tls=True)))
+    except PhonotomeError:
+        raise PhonotomeError(
+            "the host is a name or an address alone, such as 192.168.1.20; the port goes apart"
+        ) from None
 
 
 def revoke(folder: PathLike, name: str) -> None:

@@ -6,11 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from edge.audio.finding import PathLike
-from edge.errors import PhonotomeError
 from edge.recorder.learning import catch_up_if_free
 from edge.recorder.project import ENROLMENT, Project
-from edge.settings import load_settings
-from edge.sync.accounts import write_secret
+from edge.sync.enrolment import check_account, read_enrolment, write_enrolment
 from edge.sync.link import address_of
 from edge.sync.service import SyncReport, keep_syncing, sync_once
 
@@ -35,12 +33,11 @@ def sync_project(
     stop = stop or threading.Event()
     with Project(project) as opened:
         if enrolment:
-            if not load_settings(Path(enrolment)).sync.password:
-                raise PhonotomeError(f"{enrolment} is not an enrolment file")
-            write_secret(opened.folder / ENROLMENT, Path(enrolment).read_bytes())
+            write_enrolment(opened.folder / ENROLMENT, read_enrolment(Path(enrolment)))
         options = {"sync": {"broker": broker, "audio": audio, "patience_s": patience_s}}
         settings = opened.read_settings(options, Path(settings_file) if settings_file else None).sync
         address_of(settings.broker)
+        check_account(settings)
         repaired, problems = catch_up_if_free(opened)
         for message in repaired:
             trouble(message)

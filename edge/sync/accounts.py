@@ -2,26 +2,20 @@
 
 import base64
 import hashlib
-import json
 import os
 import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
-from edge.atomic import replacing
 from edge.errors import PhonotomeError
+from edge.settings import SyncSettings
+from edge.sync.enrolment import write_enrolment
 from edge.sync.holdings import Holdings
 from edge.sync.link import Address
 from edge.sync.messages import checked_name
 
 SERVER_NAME = "hub.phonotome.invalid"  # the same at any address: it is the pinned certificate that tells hubs apart
 ITERATIONS = 101  # as mosquitto_passwd has it. The passwords are 192 random bits, which no guessing reaches.
-
-
-def write_secret(path: Path, data: bytes) -> None:
-    with replacing(path, durable=True) as file:
-        os.fchmod(file.fileno(), 0o600)
-        file.write(data)
 
 
 def password_hash(password: str) -> str:
@@ -61,15 +55,12 @@ def _new_identity() -> tuple[str, str]:
 def enrol(holdings: Holdings, name: str, address: Address, path: Path) -> None:
     """Make an account, and write the file that lets a recorder use it. The hub keeps no copy of the password."""
     name, password, certificate = checked_name(name), secrets.token_urlsafe(24), identity(holdings)[0]
-    values = {"broker": str(address), "name": name, "password": password, "server_name": SERVER_NAME}
-    lines = [f"# The key of the recorder “{name}” to its team's hub. Keep it secret.", "[sync]"]
-    lines += [f"{key} = {json.dumps(value)}" for key, value in values.items()]
     with holdings.db.change():
         if holdings.db.value("SELECT password FROM recorders WHERE name = ?", name):
             raise PhonotomeError(f"{name} is enrolled already; revoke it first to give it a new key")
         holdings.db.run("INSERT OR IGNORE INTO recorders (name) VALUES (?)", name)
         holdings.db.run("UPDATE recorders SET password = ?, revoked = 0 WHERE name = ?", password_hash(password), name)
-        write_secret(path, "\n".join([*lines, f'certificate = """\n{certificate}"""\n']).encode())
+        write_enrolment(path, SyncSettings(str(address), name, password, certificate, SERVER_NAME))
 
 
 def revoke(holdings: Holdings, name: str) -> None:

@@ -10,10 +10,11 @@ import subprocess
 import sys
 import time
 
+from edge.atomic import replacing
 from edge.errors import PhonotomeError
 from edge.settings import SyncSettings
 from edge.sync import messages
-from edge.sync.accounts import SERVER_NAME, identity, password_hash, write_secret
+from edge.sync.accounts import SERVER_NAME, identity, password_hash
 from edge.sync.holdings import Holdings
 from edge.sync.link import Address
 
@@ -21,7 +22,7 @@ HUB = ".hub"  # no recorder can have this name
 ACCESS = f"""\
 pattern write phonotome/+/%u/up/+
 pattern read phonotome/+/%u/down/+
-pattern read {messages.HUB_IS_UP}
+pattern read {messages.HUB_TOPIC}
 user {HUB}
 topic readwrite phonotome/#
 """
@@ -56,7 +57,7 @@ class Broker:
         ]
         files = {"certificate.pem": certificate, "key.pem": key, "access": ACCESS}
         for name, text in (files | {"mosquitto.conf": "\n".join(map(str.strip, configuration)) + "\n"}).items():
-            write_secret(self._folder / name, text.encode())
+            self._write(name, text)
         self._process: subprocess.Popen[bytes] | None = None
         self._started = 0.0
         self.tend()
@@ -71,23 +72,28 @@ class Broker:
             )
         # A signal in its first moments would end it.
         if accounts != self._accounts and not (running and time.monotonic() - self._started < 0.3):
-            write_secret(self._folder / "passwords", "".join(f"{n}:{p}\n" for n, p in accounts.items()).encode())
+            self._write("passwords", "".join(f"{name}:{hashed}\n" for name, hashed in accounts.items()))
             self._accounts = accounts
             if self._process and running:
                 self._process.send_signal(signal.SIGHUP)  # It also drops the connections of revoked accounts.
         if not running:
-            with (self._folder / "mosquitto.log").open("wb") as log:
-                self._process, self._started = (
-                    subprocess.Popen(
-                        [self._program, "-c", "mosquitto.conf"],
-                        cwd=self._folder,
-                        stdout=log,
-                        stderr=log,
-                        start_new_session=True,
-                        preexec_fn=_end_with_parent if sys.platform == "linux" else None,
-                    ),
-                    time.monotonic(),
-                )
+            self._start()
+
+    def _start(self) -> None:
+        with (self._folder / "mosquitto.log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [self._program, "-c", "mosquitto.conf"],
+                cwd=self._folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                preexec_fn=_end_with_parent if sys.platform == "linux" else None,
+            )
+        self._started = time.monotonic()
+
+    def _write(self, name: str, text: str) -> None:
+        with replacing(self._folder / name, mode=0o600) as file:
+            file.write(text.encode())
 
     def close(self) -> None:
         if self._process:

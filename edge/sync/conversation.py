@@ -13,6 +13,7 @@ from edge.sync.link import Link, LinkError
 from edge.sync.messages import Reply, Request, decode, encode
 
 FIRST_WAIT_S, LONGEST_WAIT_S = 4.0, 60.0
+LONGEST_BUSY_S = 1800
 
 
 class StaleError(LinkError):
@@ -50,40 +51,48 @@ class Conversation:
     """Each has a topic of its own, so two copies of one card do not hear each other's answers."""
 
     def __init__(self, settings: SyncSettings, pace: Pace, stop: threading.Event) -> None:
-        name, session = settings.name or "", random_id()[:8]
+        self.name = name = settings.name or ""
+        session, self._began = random_id()[:8], 0.0
         self._topic, self._number, self._pace, self._stop = messages.up_topic(name, session), 0, pace, stop
-        self._link = Link(settings, [messages.down_topic(name, session), messages.HUB_IS_UP])
+        self._link = Link(settings, [messages.down_topic(name, session), messages.HUB_TOPIC])
 
     def close(self) -> None:
         self._link.close()
 
     def ask(self, request: Request, body: bytes = b"", expected: int = 0) -> tuple[Reply, bytes]:
+        """`expected` is the size of the answer, if that is the larger."""
         self._number = request.number = self._number + 1
-        payload, pace, began = encode(request, body), self._pace, time.monotonic()
+        payload, pace, self._began = encode(request, body), self._pace, time.monotonic()
         try:
             self._link.send(self._topic, payload)
-            reply, data, length = self._answer(began + pace.wait_s)
+            reply, data, length = self._answer()
         except StaleError:
             raise
         except LinkError:
-            pace.unanswered(max(len(payload), expected), time.monotonic() - began)
+            pace.unanswered(max(len(payload), expected), time.monotonic() - self._began)
             raise
-        pace.answered(max(len(payload), length), time.monotonic() - began)
+        pace.answered(max(len(payload), length), time.monotonic() - self._began)
         pace.wire_bytes += len(payload) + length
         if reply.again:
-            raise StaleError(f"the hub asks for a fresh start: {reply.refused!a}")
+            raise StaleError(f"the hub asks for a fresh start: {reply.refused[:300]!a}")
         return reply, data
 
-    def _answer(self, deadline: float) -> tuple[Reply, bytes, int]:
-        while not self._stop.is_set() and time.monotonic() < deadline:
+    def _answer(self) -> tuple[Reply, bytes, int]:
+        """The wait begins again whenever the hub says that it is busy."""
+        last_chance = self._began + LONGEST_BUSY_S
+        while not self._stop.is_set() and time.monotonic() < min(self._began + self._pace.wait_s, last_chance):
             if not (message := self._link.receive(0.2)):
                 continue
-            if message[0] == messages.HUB_IS_UP:
+            topic, payload = message
+            if message == (messages.HUB_TOPIC, messages.HUB_IS_UP):
                 raise StaleError("the hub has just started")
+            if topic == messages.HUB_TOPIC:
+                self._began = time.monotonic()
+                continue
             with suppress(PhonotomeError):  # What cannot be read is no answer.
-                reply, data = decode(message[1], Reply)
+                reply, data = decode(payload, Reply)
                 if reply.number == self._number or (reply.refused and not reply.number):
-                    return reply, data, len(message[1])
+                    return reply, data, len(payload)
         if self._stop.is_set():
             raise LinkError("stopped before all was delivered; the next sync goes on from here")
         raise LinkError(f"the broker at {self._link.address} is up, but no hub answers through it")

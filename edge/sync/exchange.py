@@ -5,28 +5,31 @@ import io
 import os
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import BinaryIO
 
 import msgspec
 
-from edge.clusters.phonotype import LARGEST_BYTES, from_bytes
+from edge.clusters.phonotype import from_bytes
+from edge.errors import PhonotomeError
 from edge.recorder.consent import hear_withdrawal
 from edge.recorder.ids import take_id
 from edge.recorder.learning import write_if_changed
 from edge.recorder.names import retire
 from edge.recorder.project import TEAM_MODEL, Project
-from edge.recorder.prompts import prompt_lists, store_prompts
 from edge.recorder.takes import Take, checksum, path_of
-from edge.sync.bundles import inflate, pack
+from edge.sync.bundles import Packed, pack
 from edge.sync.conversation import Conversation, Pace, StaleError
 from edge.sync.link import LinkError
-from edge.sync.messages import AskNews, Fetch, Prompts, Put, Reply, Sound, Team, Withdraw, decode
+from edge.sync.messages import LARGEST_DOWNLOAD, AskNews, Fetch, Put, Reply, Sound, Team, Withdraw, decode
 from edge.sync.outbox import Outbox, outbox_of, owed_withdrawals
+from edge.sync.prompt_lists import keep_lists
 
-FROM_HUB = "hub: "  # begins the names of its prompt lists
 MOST_ROUNDS = 20
+WITHDRAWAL_BYTES = 60
+_REFUSED = "the hub refuses it: {!a}"
 
 
 @dataclass
@@ -35,11 +38,13 @@ class Progress:
 
     pace: Pace = field(default_factory=Pace)
     takes: set[str] = field(default_factory=set)
-    sounds: int = 0
-    withdrawals: int = 0
+    sounds: set[str] = field(default_factory=set)
+    withdrawals: set[str] = field(default_factory=set)
     received: set[str] = field(default_factory=set)
     problems: dict[str, str] = field(default_factory=dict)
     """By take. Those are not sent again in this run."""
+    errors: dict[str, str] = field(default_factory=dict)
+    """By what else was left undone."""
     download: tuple[str, bytearray] = ("", bytearray())
     advanced_at: float = field(default_factory=time.monotonic)
 
@@ -51,6 +56,9 @@ class Exchange:
     def settle(self) -> Outbox:
         """Go on until nothing is owed and nothing is to come. Each step may be cut, or repeated, with no harm."""
         db, progress = self._project.db, self._progress
+        if db.get("heard as", self._talk.name) != self._talk.name:  # Each name has news of its own.
+            db.put("cursor", None)
+        db.put("heard as", self._talk.name)
         self._news()
         for _ in range(MOST_ROUNDS):
             self._withdraw()
@@ -61,19 +69,16 @@ class Exchange:
             news = self._news(None if debts else outbox.kind.pool, (len(debts), len(sounds)))
             if not debts:
                 self._receive("team", news.team, self._keep_team)
-                self._receive("prompts", news.prompts, self._keep_prompts)
+                self._receive("prompts", news.prompts, partial(keep_lists, self._project))
             for bundle in outbox.bundles(debts) if debts else ():
-                outbox.tell(bundle)
-                data = pack(outbox.kind, bundle)
-                takes = [take_id(take.item.secret) for take in bundle]
-                self._put(outbox, io.BytesIO(data), hashlib.sha256(data).hexdigest(), takes)
-                progress.takes.update(take for take in takes if take not in progress.problems)
+                self._put_bundle(outbox, bundle)
             for take, stamp in () if debts else sounds:
                 self._put_sound(outbox, take, stamp)
             if not (debts or sounds or outbox.outdated or owed_withdrawals(self._project) or news.wanted):
                 return outbox
             self._news()
-        raise StaleError("the project keeps changing")
+        progress.errors["rounds"] = "the project keeps changing, or the hub gives no receipts; sync again"
+        return outbox_of(self._project)
 
     def _news(self, pool: str | None = None, owes: tuple[int, int] | None = None) -> Reply:
         db, wanted = self._project.db, list[str]()
@@ -83,7 +88,7 @@ class Exchange:
             self._era, wanted = news.era, wanted + news.wanted
             if news.reset or news.cursor != (before and tuple(before)):
                 self._keep_news(news)
-            if not news.more:
+            if not news.more or news.cursor == (before and tuple(before)):
                 return msgspec.structs.replace(news, wanted=wanted)
 
     def _keep_news(self, news: Reply) -> None:
@@ -99,28 +104,48 @@ class Exchange:
             )
             for withdrawal in news.withdrawals:
                 hear_withdrawal(self._project, *withdrawal)
-            db.put("wanted", ([] if news.reset else db.get("wanted", [])) + news.wanted)
+            db.put("wanted", sorted({*([] if news.reset else db.get("wanted", [])), *news.wanted}))
             db.put("cursor", news.cursor)
 
     def _withdraw(self) -> None:
-        owed = owed_withdrawals(self._project)
-        while batch := owed[: self._progress.pace.piece // 60]:
-            self._talk.accepted(Withdraw(0, batch))
-            self._progress.withdrawals += len(batch)
-            owed = owed[len(batch) :]
-            self._news()
+        for _ in ("as they were made", "for the takes that the hub did not tie to them"):
+            owed = owed_withdrawals(self._project)
+            while batch := owed[: self._progress.pace.piece // WITHDRAWAL_BYTES]:
+                self._talk.accepted(Withdraw(0, batch))
+                self._progress.withdrawals.update(withdrawal for _, withdrawal, _ in batch)
+                owed = owed[len(batch) :]
+                self._news()
+
+    def _put_bundle(self, outbox: Outbox, bundle: Sequence[Packed]) -> None:
+        """If the hub finds fault with it, each half goes alone, so that one take never holds back the others."""
+        outbox.tell(bundle)
+        data, takes = pack(outbox.kind, bundle), [take_id(take.item.secret) for take in bundle]
+        refusal = self._put(outbox, io.BytesIO(data), hashlib.sha256(data).hexdigest())
+        if len(bundle) > 1 and refusal.startswith(("malformed", "oversized")):
+            self._put_bundle(outbox, bundle[: len(bundle) // 2])
+            self._put_bundle(outbox, bundle[len(bundle) // 2 :])
+        elif refusal:
+            self._progress.problems |= dict.fromkeys(takes, _REFUSED.format(refusal[:300]))
+        else:
+            self._progress.takes.update(takes)
 
     def _put_sound(self, outbox: Outbox, take: Take, stamp: str) -> None:
         try:
             with path_of(self._project, take).open("rb") as file:
-                self._put(outbox, file, checksum(self._project, take), [take.id], Sound(take.secret, stamp))
+                refusal = self._put(outbox, file, checksum(self._project, take), Sound(take.secret, stamp))
         except OSError as error:
             self._progress.problems[take.id] = f"its sound cannot be read ({error.strerror})"
-        self._progress.sounds += take.id not in self._progress.problems
+        else:
+            if refusal:
+                self._progress.problems[take.id] = _REFUSED.format(refusal[:300])
+            else:
+                self._progress.sounds.add(take.id)
 
-    def _put(self, outbox: Outbox, file: BinaryIO, sha256: str, takes: list[str], sound: Sound | None = None) -> None:
-        """The hub answers each piece with how much it has, and the next one starts there."""
+    def _put(self, outbox: Outbox, file: BinaryIO, sha256: str, sound: Sound | None = None) -> str:
+        """Gives the hub's refusal, if any. It answers each piece with how much it has, and the next starts there."""
         progress, size, at = self._progress, file.seek(0, os.SEEK_END), 0
+        if not size:
+            return "its file is empty"
         asking = size > progress.pace.piece  # whether some of it arrived before
         while at < size:
             if outbox.outdated:
@@ -128,36 +153,49 @@ class Exchange:
             file.seek(at)
             piece = b"" if asking else file.read(progress.pace.piece)
             reply, _ = self._talk.ask(Put(0, sha256, size, at, zlib.crc32(piece), self._era, sound), piece)
-            for withdrawal in reply.withdrawals:
-                hear_withdrawal(self._project, *withdrawal)
-            if reply.refused:
-                progress.problems |= dict.fromkeys(takes, f"the hub refuses it: {reply.refused[:300]!a}")
             if reply.refused or reply.withdrawals:
-                return
+                with self._project.db.change():
+                    for withdrawal in reply.withdrawals:
+                        hear_withdrawal(self._project, *withdrawal)
+                return reply.refused
             if piece and reply.size <= at:
                 raise StaleError("the hub lost a transfer")
             progress.advanced_at = time.monotonic() if piece else progress.advanced_at
             at, asking = reply.size, False
+        return ""
 
     def _receive(self, what: str, sha256: str | None, keep: Callable[[bytes | None], None]) -> None:
+        """What cannot be used is an error, but holds back nothing else."""
         db, progress = self._project.db, self._progress
-        if [sha256, self._team_digest() if what == "team" else None] == db.get(what, [None, None]):
+
+        def state() -> list[str | None]:
+            return [sha256, self._team_digest() if what == "team" else None]
+
+        if what in progress.errors or state() == db.get(what, [None, None]):
             return
+        try:
+            keep(self._fetch(sha256) if sha256 else None)
+        except LinkError:
+            raise
+        except PhonotomeError as error:
+            progress.errors[what] = f"the hub's {'model' if what == 'team' else what} cannot be used: {error}"
+        else:
+            db.put(what, state())
+            progress.received.add(what)
+
+    def _fetch(self, sha256: str) -> bytes:
+        progress = self._progress
         if progress.download[0] != sha256:
-            progress.download = (sha256 or "", bytearray())
-        data, size = progress.download[1], 1
-        while sha256 and len(data) != size:
+            progress.download = (sha256, bytearray())
+        data, piece, size = progress.download[1], b"-", LARGEST_DOWNLOAD
+        while piece and len(data) < size <= LARGEST_DOWNLOAD:
             reply, piece = self._talk.accepted(Fetch(0, sha256, len(data), progress.pace.piece), progress.pace.piece)
             data += piece
             size, progress.advanced_at = reply.size, time.monotonic()
-            if len(data) > min(size, 4 * LARGEST_BYTES) or (not piece and len(data) < size):
-                break
         progress.download = ("", bytearray())
-        if sha256 and hashlib.sha256(data).hexdigest() != sha256:
-            raise LinkError(f"the hub's {what} arrived damaged")
-        keep(bytes(data) if sha256 else None)
-        db.put(what, [sha256, self._team_digest() if what == "team" else None])
-        progress.received.add(what)
+        if size > LARGEST_DOWNLOAD or hashlib.sha256(data).hexdigest() != sha256:
+            raise PhonotomeError(f"it is damaged, or over {LARGEST_DOWNLOAD >> 20} MiB")
+        return bytes(data)
 
     def _team_digest(self) -> str | None:
         path = self._project.folder / TEAM_MODEL
@@ -173,9 +211,3 @@ class Exchange:
         with self._project.db.change():
             self._project.db.put("team names", team.names)
             retire(self._project, team.retired)
-
-    def _keep_prompts(self, data: bytes | None) -> None:
-        lists = {FROM_HUB + name: words for name, words in (decode(inflate(data), Prompts)[0] if data else {}).items()}
-        with self._project.db.change():
-            for name in {*lists, *(name for name in prompt_lists(self._project) if name.startswith(FROM_HUB))}:
-                store_prompts(self._project, name, lists.get(name, []))

@@ -1,10 +1,11 @@
-"""The hub's holdings as ordinary files, and the prompt lists that people leave among them."""
+"""The hub's holdings as ordinary files."""
 
 import hashlib
-import lzma
+import math
+import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -12,20 +13,21 @@ import msgspec
 from edge.annotations.spreadsheet import write_table
 from edge.atomic import replacing, sync_folder
 from edge.clusters.phonotype import Model, from_bytes
-from edge.errors import PhonotomeError
 from edge.recorder.consent import LEVELS
 from edge.recorder.learning import write_if_changed
 from edge.recorder.marks import textgrid_of, with_marks
 from edge.recorder.project import TEAM_MODEL
-from edge.recorder.prompts import read_prompts
 from edge.recorder.takes import iso_date
-from edge.sync.bundles import About, Notes, findings_in, tiers_in, unpack
-from edge.sync.holdings import Holdings, standing_marks
-from edge.sync.messages import Prompts, Team, decode, encode
-from edge.sync.pooling import namings_in, repool
+from edge.sync.bundles import Results, Span, tiers_in
+from edge.sync.holdings import Holdings
+from edge.sync.messages import Team, decode
+from edge.sync.notes import About, Notes, standing_marks
+from edge.sync.pooling import Pool
 
-RECORDERS, PROMPTS, MODELS = "recorders", "prompts", "models"
-DRAWN_AT_ONCE = 50
+RECORDERS, MODELS = "recorders", "models"
+BATCH_TAKES, BATCH_BYTES = 250, 4 << 20  # of TextGrids that are drawn between two waits for the disk
+# Every take changes the model, and so every TextGrid. The more there are, the longer it must have been calm first.
+CALM_S_A_SEGMENT, LONGEST_CALM_S = 0.001, 600
 
 
 class Standing(NamedTuple):
@@ -35,6 +37,11 @@ class Standing(NamedTuple):
     owes_results: int
     owes_sound: int
     revoked: bool
+
+    def describe(self) -> str:
+        name, heard, takes, results, sounds, revoked = self
+        owes = f"the results of {results} takes and the sound of {sounds}" if results or sounds else "nothing"
+        return f"{name}{' (revoked)' * revoked}: last heard {heard}; {takes} takes here; owes {owes}"
 
 
 def standings(holdings: Holdings) -> list[Standing]:
@@ -50,16 +57,14 @@ class Folder:
 
     def __init__(self, holdings: Holdings, log: Callable[[str], object]) -> None:
         self._holdings, self._db, self._root, self._log = holdings, holdings.db, holdings.folder, log
-        self._models: dict[str, Model] = {}
-        self._version = ""
-        self._prompts: tuple[object, bytes | None] = (None, None)
-        (self._root / PROMPTS).mkdir(exist_ok=True)
+        self._models: dict[str, tuple[Pool, Model]] = {}
+        self._version, self._tidy_at = "", 0.0
         for draft in [*self._root.glob(".*.part"), *self._root.glob(f"{RECORDERS}/*/.*.part")]:
             draft.unlink()
         with self._db.change():  # After a power cut, any file may be missing.
             self._db.run("UPDATE takes SET drawn = '' WHERE drawn IS NOT NULL")
             self._db.run("INSERT OR IGNORE INTO chores SELECT DISTINCT 'list', recorder FROM takes")
-            holdings.chore("pool", "")
+            holdings.chore("pool", "")  # none, but the models' files are written
 
     def _chores(self, kind: str) -> list[str]:
         return self._db.column("SELECT what FROM chores WHERE kind = ?", kind)
@@ -79,8 +84,8 @@ class Folder:
         pools, lists = self._chores("pool"), self._chores("list")
         if pools or lists:
             with self._db.change():
-                for pool in pools:
-                    repool(self._db, pool)
+                for pool in filter(None, pools):
+                    Pool(self._db, pool).update()
                 if pools:
                     self._write_models()
                 for name in lists:
@@ -89,9 +94,14 @@ class Folder:
         while self._draw("drawn IS NULL"):
             pass
 
-    def tidy(self) -> bool:
-        """A little of the work that can wait: TextGrids whose clusters are an older model's. Gives whether any was."""
-        return self._draw("drawn < ?1 OR drawn > ?1", self._version)
+    @property
+    def untidy(self) -> bool:
+        return time.monotonic() >= self._tidy_at
+
+    def tidy(self) -> None:
+        """A little of the work that can wait: TextGrids whose clusters are an older model's."""
+        if self.untidy and not self._draw("drawn < ?1 OR drawn > ?1", self._version):
+            self._tidy_at = math.inf
 
     def write_standings(self) -> None:
         write_table(self._root / "recorders.tsv", Standing._fields, standings(self._holdings))
@@ -103,20 +113,18 @@ class Folder:
             ORDER BY (SELECT count(*) FROM results WHERE pool = id) DESC, rowid DESC"""
         )
         teams = {pool: decode(team, Team) for pool, team, _ in rows}
-        self._models = {pool: from_bytes(data) for pool, (_, data) in teams.items()}
-        self._version = "".join(sha256[:16] for *_, sha256 in rows) or "none"
+        self._models = {pool: (Pool(self._db, pool), from_bytes(data)) for pool, (_, data) in teams.items()}
+        before, self._version = self._version, "".join(sha256[:16] for *_, sha256 in rows) or "none"
+        if before and before != self._version:
+            segments = self._db.value("SELECT total(segments) FROM results")
+            self._tidy_at = time.monotonic() + min(segments * CALM_S_A_SEGMENT, LONGEST_CALM_S)
         paths = [self._root / TEAM_MODEL, *(self._root / MODELS / f"{pool}.phonotype" for pool in list(teams)[1:])]
         for path in {paths[0], *self._root.glob(f"{MODELS}/{'[0-9a-f]' * 16}.phonotype")} - set(paths[: len(teams)]):
             path.unlink(missing_ok=True)
         for path, (_, data) in zip(paths, teams.values(), strict=False):
             write_if_changed(path, data)
-        names = []
-        for pool, (team, _) in list(teams.items())[:1]:
-            standing = [naming for naming in namings_in(self._db, pool)[0] if naming.id in team.names]
-            for naming in standing:
-                rivals = {other.name for other in standing if team.names[other.id] == team.names[naming.id]}
-                names.append([f"c{team.names[naming.id]}", naming.name, naming.author, "yes" * (len(rivals) > 1)])
-        write_table(self._root / "names.tsv", ("cluster", "name", "recorder", "disputed"), sorted(names))
+        names = [row for pool, (team, _) in list(teams.items())[:1] for row in _names(self._models[pool][0], team)]
+        write_table(self._root / "names.tsv", ("cluster", "name", "recorder", "disputed"), names)
 
     def _write_takes(self, name: str) -> None:
         fields, rows = [field for field in About.__struct_fields__ if field != "revision"], []
@@ -129,59 +137,48 @@ class Folder:
         write_table(self._root / RECORDERS / name / "takes.tsv", ["take", "consent", *fields, "wav_sha256"], rows)
 
     def _draw(self, where: str, *values: object) -> bool:
-        rows = self._db.run(
-            f"SELECT id, recorder, stem, notes, written FROM takes WHERE {where} LIMIT {DRAWN_AT_ONCE}", *values
-        )
-        due, checksums = [], []
-        for take, name, stem, notes, written in rows:
-            path, text = self._root / RECORDERS / name / f"{stem}.TextGrid", self._textgrid(take, notes)
-            there = path.read_bytes() if path.exists() else b""
-            if there and there != text and _checksum(there) not in written:
+        query = f"SELECT id, recorder, stem, written FROM takes WHERE {where} LIMIT {BATCH_TAKES}"
+        drawn, due, checksums, size = [], [], [], 0
+        for take, name, stem, written in self._db.run(query, *values):
+            if size > BATCH_BYTES:
+                break
+            drawn.append((self._version, take))
+            path, text, there = self._root / RECORDERS / name / f"{stem}.TextGrid", self._textgrid(take), ""
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                there = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+            if there == (checksum := _checksum(text)):
+                continue
+            if there and there not in (*written.split(), _checksum(b"")):  # A power cut may leave it empty.
                 self._log(f"{path} was edited, so it is kept as it is")
-            elif there != text:
-                due.append((path, text))
-                checksums.append((f"{_checksum(there)} {_checksum(text)}", take))
+                continue
+            due.append((path, text))
+            checksums.append((f"{there} {checksum}", take))
+            size += len(text)
         self._db.run_each("UPDATE takes SET written = ? WHERE id = ?", checksums)
         for path, text in due:
-            with replacing(path) as file:
-                file.write(text)
-        self._db.run_each("UPDATE takes SET drawn = ? WHERE id = ?", [(self._version, row[0]) for row in rows])
-        return bool(rows)
+            with replacing(path) as draft:
+                draft.write(text)
+        self._db.run_each("UPDATE takes SET drawn = ? WHERE id = ?", drawn)
+        return bool(drawn)
 
-    def _textgrid(self, take: str, stored: bytes) -> bytes:
-        notes, results = (
-            msgspec.json.decode(stored, type=Notes),
-            self._db.mapping("SELECT pool, data FROM results WHERE take = ?", take),
-        )
-        guesses: dict[str, list[tuple[float, float, str]]] = {"clusters": []}
-        for pool in [pool for pool in self._models if pool in results][:1]:
-            kind, (packed,) = unpack(results[pool])
-            found = findings_in(kind, packed)
+    def _textgrid(self, take: str) -> bytes:
+        notes = msgspec.json.decode(self._db.value("SELECT notes FROM takes WHERE id = ?", take), type=Notes)
+        labels = self._db.mapping("SELECT pool, labels FROM results WHERE take = ?", take)
+        guesses: dict[str, list[Span]] = {"clusters": []}
+        if best := next((pool for pool in self._models if pool in labels), None):
+            pool, model = self._models[best]
+            found = pool.findings(take)
             times = found.segments["start_s"].tolist(), found.segments["end_s"].tolist()
-            guesses["clusters"] = list(zip(*times, self._models[pool].label(found), strict=True))
-            guesses |= {name: list(tier) for name, tier in tiers_in(kind, packed).items()}
-        tiers = with_marks(guesses, standing_marks(notes))
-        return b"".join(textgrid_of(tiers, notes.about.frames / notes.about.rate_hz))
-
-    def prompts(self) -> bytes | None:
-        """Every list in the `prompts` folder, read again when any has changed."""
-        paths = sorted(path for path in (self._root / PROMPTS).glob("[!.~]*") if path.is_file())
-        with suppress(FileNotFoundError):
-            if (signature := [(path, path.stat().st_mtime_ns, path.stat().st_size) for path in paths]) != self._prompts[
-                0
-            ]:
-                lists: Prompts = {}
-                for path in paths:
-                    try:
-                        lists[_list_name(path, lists)] = read_prompts(path)
-                    except PhonotomeError as error:
-                        self._log(str(error))
-                self._prompts = signature, lzma.compress(encode(lists), preset=2) if lists else None
-        return self._prompts[1]
+            guesses["clusters"] = list(zip(*times, model.label(found), strict=True))
+            guesses |= tiers_in(pool.kind, msgspec.json.decode(labels[best], type=Results), found)
+        return b"".join(textgrid_of(with_marks(guesses, standing_marks(notes)), notes.about.duration_s))
 
 
-def _list_name(path: Path, taken: Prompts) -> str:
-    return (path.name if path.stem in taken else path.stem).encode(errors="replace").decode()
+def _names(pool: Pool, team: Team) -> list[tuple[str, str, str, str]]:
+    """Each name with its cluster, the recorder that sent it, and whether the cluster has others."""
+    given = {(team.names[own.naming], own.name, by) for _, by, own in pool.anchors()[0] if own.naming in team.names}
+    counts = Counter(cluster for cluster, _ in {row[:2] for row in given})
+    return [(f"c{cluster}", name, by, "yes" * (counts[cluster] > 1)) for cluster, name, by in sorted(given)]
 
 
 def _checksum(data: bytes) -> str:

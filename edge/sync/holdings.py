@@ -12,32 +12,18 @@ from edge.database import Database
 from edge.errors import PhonotomeError
 from edge.recorder.consent import AUDIO, ERASED, NONE
 from edge.recorder.ids import speaker_id, take_id
-from edge.recorder.marks import EXCLUDED, Mark
 from edge.recorder.takes import stem_of
-from edge.sync.bundles import About, Item, Kind, Notes, Packed, pack
-from edge.sync.messages import AskNews, Reply, Withdrawal
+from edge.sync.bundles import Kind, Packed, Results
+from edge.sync.messages import AskNews, Reply, Withdrawal, check_line
+from edge.sync.notes import Notes, check_notes, exclusions, merged
 
 FORMAT = 1
 PRIVATE = ".hub"
 MOST_POOLS, MOST_RECORDERS = 16, 10_000
+MOST_GRANTS = 1000  # of a take: each withdrawal of one of its speakers may bring another
 _ENTRY_BYTES = 50
 
 Grants = list[tuple[int, list[str]]]
-
-
-def standing_marks(notes: Notes) -> list[Mark]:
-    return [Mark(*row[2:6]) for row in notes.marks if not row[6]]
-
-
-def merged(old: Notes, new: Notes) -> Notes:
-    """Nobody's marks or names are lost, and what was undone anywhere stays undone."""
-    about = max(old.about, new.about, key=lambda about: (about.revision, msgspec.json.encode(about)))
-    marks = {row[:2]: row for row in sorted([*old.marks, *new.marks], key=lambda row: (row[6], row))}
-    by_age = sorted(
-        [*old.anchors, *new.anchors], key=lambda anchored: (anchored.retired, msgspec.json.encode(anchored))
-    )
-    anchors = {anchored.naming: anchored for anchored in by_age}
-    return Notes(about, new.consent, [], sorted(marks.values()), [anchors[naming] for naming in sorted(anchors)])
 
 
 class Holdings:
@@ -95,16 +81,19 @@ class Holdings:
     def withdraw(self, name: str, withdrawals: Sequence[Withdrawal]) -> None:
         """Anyone may withdraw a speaker, but only a holder of its secret a take."""
         with self.db.change():
-            before = self.db.value("SELECT count(*) FROM withdrawals")
+            before, takes = self.db.value("SELECT count(*) FROM withdrawals"), set[str]()
+            speakers: dict[str, int] = {}
             for subject, withdrawal, level in withdrawals:
                 if subject.startswith("s"):
                     self._note(subject, withdrawal, level := max(level, NONE), [""])
-                    takes = self.db.column("SELECT take FROM voices WHERE speaker = ?", subject)
+                    speakers[subject] = min(level, speakers.get(subject, level))
                 else:
-                    takes = [take_id(subject)]
-                    self._note(takes[0], withdrawal, level, [name, *self._holders(takes[0])])
-                for take in takes:
-                    self._lower(take, withdrawal, level)
+                    takes.add(take := take_id(subject))
+                    self._note(take, withdrawal, level, [name, *self._holders(take)])
+            query = "SELECT take FROM voices JOIN takes ON take = id WHERE speaker = ? AND consent > ?"
+            takes.update(take for lowered in speakers.items() for take in self.db.column(query, *lowered))
+            for take in sorted(takes):
+                self._enforce(take)
             self.db.put("era", self.era + (self.db.value("SELECT count(*) FROM withdrawals") > before))
 
     def _note(self, subject: str, withdrawal: str, level: int, audiences: Sequence[str]) -> None:
@@ -115,14 +104,18 @@ class Holdings:
     def _holders(self, take: str) -> list[str]:
         return self.db.column("SELECT DISTINCT audience FROM log WHERE subject = ? AND kind = 'receipt'", take)
 
-    def _lower(self, take: str, withdrawal: str, level: int) -> None:
-        for name, stem, grants, before in self.db.run(
-            "SELECT recorder, stem, grants, consent FROM takes WHERE id = ?", take
-        ):
-            if (allowed := self._allowed(json.loads(grants), self._against(take, []))) >= before:
+    def _enforce(self, take: str) -> None:
+        """Drop what the withdrawals against a take no longer allow."""
+        query = "SELECT recorder, stem, grants, consent FROM takes WHERE id = ?"
+        for name, stem, stored, before in self.db.run(query, take):
+            grants, against = json.loads(stored), self._against(take, [])
+            if (allowed := _allowed(grants, against)) >= before:
                 continue
             # An old copy of the take may not list this speaker, so the withdrawal is tied to the take itself.
-            self._note(take, withdrawal, level, self._holders(take))
+            answered, holders = set.intersection(*(set(seen) for _, seen in grants)), self._holders(take)
+            for _, withdrawal, level in against:
+                if withdrawal not in answered:
+                    self._note(take, withdrawal, level, holders)
             self.db.run("UPDATE takes SET consent = ?, sound = NULL WHERE id = ?", allowed, take)
             self.chore("remove", f"{name}/{stem}.wav")
             self.chore("list", name)
@@ -133,66 +126,72 @@ class Holdings:
 
     def _against(self, take: str, speakers: Sequence[str]) -> list[Withdrawal]:
         subjects = {take, *speakers, *self.db.column("SELECT speaker FROM voices WHERE take = ?", take)}
-        query = "SELECT * FROM withdrawals WHERE subject IN (SELECT value FROM json_each(?))"
-        return [tuple(row) for row in self.db.run(query, json.dumps(list(subjects)))]
-
-    def _allowed(self, grants: Grants, against: Sequence[Withdrawal]) -> int:
-        """A consent stands against the withdrawals that it had seen, and against no other. Erasure is final."""
-        return max(
-            min([given, *(level for _, withdrawal, level in against if withdrawal not in seen or level == ERASED)])
-            for given, seen in grants
-        )
+        query = "SELECT * FROM withdrawals WHERE subject = ?"
+        return [tuple(row) for subject in sorted(subjects) for row in self.db.run(query, subject)]
 
     def _repool(self, take: str) -> None:
         self.db.run("INSERT OR IGNORE INTO chores SELECT 'pool', pool FROM results WHERE take = ?", take)
 
     def accept(self, name: str, kind: Kind, takes: Sequence[Packed]) -> list[Withdrawal]:
         """Store a bundle and give receipts. Gives the withdrawals that kept any of its takes out."""
-        pools = self.db.column("SELECT id FROM pools")
-        if kind.pool not in pools and len(pools) >= MOST_POOLS:
+        pools, pool = self.db.column("SELECT id FROM pools"), kind.pool
+        if pool not in pools and len(pools) >= MOST_POOLS:
             raise PhonotomeError(f"incompatible: the hub already pools {MOST_POOLS} other settings and releases")
         with self.db.change():
-            return [withdrawal for take in takes for withdrawal in self._accept(name, kind, take)]
+            withdrawals = [withdrawal for take in takes for withdrawal in self._accept(name, pool, take)]
+            if pool not in pools and self.db.value("SELECT 1 FROM results WHERE pool = ?", pool):
+                self.db.run("INSERT INTO pools (id, kind) VALUES (?, ?)", pool, msgspec.json.encode(kind))
+        return withdrawals
 
-    def _accept(self, name: str, kind: Kind, packed: Packed) -> list[Withdrawal]:
-        item, take, db = packed.item, take_id(packed.item.secret), self.db
+    def _accept(self, name: str, pool: str, packed: Packed) -> list[Withdrawal]:
+        item, take = packed.item, take_id(packed.item.secret)
         speakers, grant = list(map(speaker_id, item.notes.about.speakers)), (item.notes.consent, item.notes.seen)
-        if self._allowed([grant], against := self._against(take, speakers)) <= NONE:
-            return [(take, withdrawal, level) for _, withdrawal, level in against if level <= NONE]
-        home, stem, notes, grants = name, stem_of(item.notes.about.number, take), item.notes, [grant]
-        for row in db.run("SELECT recorder, stem, notes, grants FROM takes WHERE id = ?", take):
-            home, stem, notes = row[0], row[1], msgspec.json.decode(row[2], type=Notes)
-            grants += [(given, seen) for given, seen in json.loads(row[3]) if (given, seen) != grant]
-        before, notes = (notes.anchors, _excluded(notes)), merged(notes, item.notes)
-        values = msgspec.json.encode(notes), json.dumps(grants), self._allowed(grants, against), _excluded(notes)
-        db.run(
+        against = self._against(take, speakers)
+        if permitted := _allowed([grant], against) > NONE:
+            self._keep_notes(name, take, item.notes, against)
+            self.tell(name, "receipt", take, item.stamp)
+            for speaker in speakers:
+                self.tell("", "speaker", speaker)
+            if item.results:
+                self._keep_results(take, pool, packed, item.results)
+                self.tell(name, "receipt", take, item.results.stamp)
+        for speaker in speakers:
+            self.db.run("INSERT OR IGNORE INTO voices SELECT ?, id FROM takes WHERE id = ?", speaker, take)
+        if against:  # What is here may have come before one of these speakers was named in it.
+            self._enforce(take)
+        return [] if permitted else [(take, withdrawal, level) for _, withdrawal, level in against if level <= NONE]
+
+    def _keep_notes(self, name: str, take: str, new: Notes, against: Sequence[Withdrawal]) -> None:
+        """This only ever raises the take's consent: `_enforce` lowers it, and removes what must then go."""
+        home, old, grants = name, new, [(new.consent, new.seen)]
+        for row in self.db.run("SELECT recorder, notes, grants FROM takes WHERE id = ?", take):
+            home, old = row[0], msgspec.json.decode(row[1], type=Notes)
+            grants += [(given, seen) for given, seen in json.loads(row[2]) if (given, seen) != grants[0]]
+        if len(grants) > MOST_GRANTS:
+            raise PhonotomeError(f"oversized: a take's consent changes at most {MOST_GRANTS} times")
+        check_notes(notes := merged(old, new))
+        self.db.run(
             """INSERT INTO takes (id, recorder, stem, notes, grants, consent, excluded, named)
             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-            SET (notes, grants, consent, excluded, named, drawn) = (?4, ?5, ?6, ?7, ?8, NULL)""",
-            *(take, home, stem, *values, bool(notes.anchors)),
+            SET (notes, grants, consent, excluded, named, drawn) = (?4, ?5, max(consent, ?6), ?7, ?8, NULL)""",
+            *(take, home, stem_of(new.about.number, take), check_line(msgspec.json.encode(notes))),
+            *(check_line(msgspec.json.encode(grants)), _allowed(grants, against)),
+            *(msgspec.json.encode(exclusions(notes)), bool(notes.anchors)),
         )
-        for speaker in speakers:
-            db.run("INSERT OR IGNORE INTO voices VALUES (?, ?)", speaker, take)
-            self.tell("", "speaker", speaker)
-        if item.results:
-            self._keep_results(take, kind, packed)
-            self.tell(name, "receipt", take, item.results.stamp)
-        if item.results or before != (notes.anchors, _excluded(notes)):
+        if (old.anchors, exclusions(old)) != (notes.anchors, exclusions(notes)):
             self._repool(take)
-        self.tell(name, "receipt", take, item.stamp)
         self.chore("list", home)
-        return []
 
-    def _keep_results(self, take: str, kind: Kind, packed: Packed) -> None:
-        about, results = packed.item.notes.about, packed.item.results
-        bare = Notes(About(0, 0, about.frames, about.rate_hz, 0, 0, ["-"]), 1)
-        data = pack(kind, [packed._replace(item=Item("0" * 16, "0" * 10, bare, results))])
-        self.db.run("INSERT OR IGNORE INTO pools (id, kind) VALUES (?, ?)", kind.pool, msgspec.json.encode(kind))
+    def _keep_results(self, take: str, pool: str, packed: Packed, results: Results) -> None:
+        parts = packed.table.astype("<u4").tobytes(), packed.vectors.tobytes(), msgspec.json.encode(results)
+        digest = hashlib.sha256(b"".join(parts)).hexdigest()[:16]
         self.db.run(
-            """INSERT INTO results VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-            SET (revision, digest, segments, data) = (?3, ?4, ?5, ?6) WHERE (revision, digest) < (?3, ?4)""",
-            *(kind.pool, take, about.revision, hashlib.sha256(data).hexdigest()[:16], len(packed.table), data),
+            """INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+            SET (revision, digest, segments, numbers, vectors, labels) = (?3, ?4, ?5, ?6, ?7, ?8)
+            WHERE (revision, digest) < (?3, ?4)""",
+            *(pool, take, packed.item.notes.about.revision, digest, results.segments, *parts),
         )
+        self.chore("pool", pool)
 
     def sound_place(self, take: str) -> tuple[str, str | None]:
         """Where a take's WAV belongs under `recorders`, and the checksum of the one that is there."""
@@ -221,5 +220,9 @@ class Holdings:
                 self.tell(holder, "wanted", take)
 
 
-def _excluded(notes: Notes) -> str:
-    return json.dumps([mark for mark in standing_marks(notes) if mark.tier == EXCLUDED])
+def _allowed(grants: Grants, against: Sequence[Withdrawal]) -> int:
+    """A consent stands against the withdrawals that it had seen, and against no other. Erasure is final."""
+    return max(
+        min([given, *(level for _, withdrawal, level in against if withdrawal not in seen or level == ERASED)])
+        for given, seen in ((given, set(seen)) for given, seen in grants)
+    )

@@ -2,6 +2,7 @@
 
 import ipaddress
 import queue
+import re
 import socket
 import ssl
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 from edge.errors import PhonotomeError
 from edge.recorder.ids import random_id
 from edge.settings import SyncSettings
+from edge.sync.messages import LARGEST_MESSAGE
 
 CONNECT_S, KEEPALIVE_S = 15, 120
 MOST_QUEUED_BYTES = 64 << 20
@@ -44,7 +46,7 @@ def address_of(url: str | None) -> Address:
     try:
         parts = urlsplit(url.strip())
         host, port = parts.hostname, parts.port
-        if parts.scheme not in ("mqtt", "mqtts") or not host or parts.path.strip("/") or not host.encode("idna"):
+        if parts.scheme not in ("mqtt", "mqtts") or not host or parts.path.strip("/") or not _is_host(host):
             raise ValueError
     except ValueError:
         raise PhonotomeError("a broker is written mqtts://HOST:PORT, or mqtt://127.0.0.1:PORT") from None
@@ -53,6 +55,13 @@ def address_of(url: str | None) -> Address:
     if parts.scheme == "mqtt" and not _is_loopback(host):
         raise PhonotomeError(f"mqtt:// is not encrypted, so it is for this machine alone; use mqtts:// for {host}")
     return Address(host, port or (8883 if parts.scheme == "mqtts" else 1883), parts.scheme == "mqtts")
+
+
+def _is_host(text: str) -> bool:
+    try:
+        return bool(re.fullmatch(rb"[\w.:%-]{1,253}", text.encode("idna")))
+    except UnicodeError:
+        return False
 
 
 def _is_loopback(host: str) -> bool:
@@ -74,17 +83,23 @@ class _Context(ssl.SSLContext):
         return super().wrap_socket(sock, *flags, **options)
 
 
-def _context(settings: SyncSettings) -> _Context:
+def tls_context(settings: SyncSettings) -> ssl.SSLContext:
     context = _Context(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version, context.server_name = ssl.TLSVersion.TLSv1_2, settings.server_name
+    if settings.server_name and not _is_host(settings.server_name):
+        raise PhonotomeError("server_name under [sync] is not a host's name; copy the enrolment file again")
     if not settings.certificate:
         context.load_default_certs()
         return context
     try:
         context.load_verify_locations(cadata=settings.certificate)
-    except (ssl.SSLError, TypeError) as error:
+    except (ssl.SSLError, TypeError, ValueError) as error:
         raise PhonotomeError("the certificate under [sync] is damaged; copy the enrolment file again") from error
     return context
+
+
+def _cost(topic: str, payload: bytes) -> int:
+    return len(topic) + len(payload) + 200
 
 
 class Link:
@@ -92,12 +107,12 @@ class Link:
 
     def __init__(self, settings: SyncSettings, topics: Sequence[str]) -> None:
         self.address = address_of(settings.broker)
-        self._inbox: queue.SimpleQueue[MQTTMessage | LinkError | None] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[tuple[str, bytes] | LinkError | None] = queue.SimpleQueue()
         self._queued = self._taken = 0  # bytes, each counted by one thread
         client = self._client = Client(CallbackAPIVersion.VERSION2, f"pt{random_id()}", reconnect_on_failure=False)
         client.connect_timeout = CONNECT_S
         if self.address.tls:
-            client.tls_set_context(_context(settings))
+            client.tls_set_context(tls_context(settings))
         if settings.password:
             client.username_pw_set(settings.name, settings.password)
 
@@ -136,23 +151,25 @@ class Link:
     def _arrived(self, client: Client, data: None, message: MQTTMessage) -> None:
         # What is dropped here is asked again. Nothing of ours is retained, so what is must be old.
         if not message.retain and self._queued - self._taken < MOST_QUEUED_BYTES:
-            self._queued += len(message.payload) + 500
-            self._inbox.put(message)
+            with suppress(UnicodeDecodeError):  # of a topic that no broker should have passed on
+                arrived = message.topic, bytes(message.payload[: LARGEST_MESSAGE + 1])
+                self._queued += _cost(*arrived)
+                self._inbox.put(arrived)
 
     def send(self, topic: str, payload: bytes) -> None:
         if self._client.publish(topic, payload).rc != MQTTErrorCode.MQTT_ERR_SUCCESS:
             raise LinkError(f"the link to {self.address} was cut")
 
     def receive(self, wait_s: float) -> tuple[str, bytes] | None:
-        """The next topic and payload, or None after this long."""
+        """The next topic and payload, or None after this long. An oversized payload is cut, a byte past the limit."""
         try:
             message = self._inbox.get(timeout=max(wait_s, 0))
         except queue.Empty:
             return None
-        if not isinstance(message, MQTTMessage):
+        if not isinstance(message, tuple):
             raise message or LinkError(f"{self.address} answers out of turn")
-        self._taken += len(message.payload) + 500
-        return message.topic, bytes(message.payload)
+        self._taken += _cost(*message)
+        return message
 
     def close(self) -> None:
         self._client.disconnect()

@@ -1,5 +1,6 @@
 """Topics and messages, version 1. docs/sync.md describes them for other clients."""
 
+import lzma
 import re
 from typing import Annotated, TypeVar
 
@@ -10,18 +11,24 @@ from edge.errors import PhonotomeError
 
 VERSION = 1
 ROOT = f"phonotome/{VERSION}"
-HUB_IS_UP = f"{ROOT}/hub"
+HUB_TOPIC = f"{ROOT}/hub"
+HUB_IS_UP, HUB_IS_BUSY = b"{}\n", b'{"busy":true}\n'
 SMALLEST_PIECE, LARGEST_PIECE = 512, 1 << 18
 LARGEST_MESSAGE = LARGEST_PIECE + 4096
 LARGEST_BUNDLE, LARGEST_SOUND = 1 << 25, 1 << 36
+LARGEST_DOWNLOAD = 1 << 23  # of the team's model, and of the prompt lists when unpacked
+LONGEST_LINE, MOST_VALUES = 1 << 25, 2_000_000  # of JSON. Once decoded, a value costs up to 100 bytes.
+MOST_INFLATION = 100  # Speech is about 6 times as large unpacked.
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+_XZ = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 18, "lc": 4, "pb": 0}]
+_XZ_MEMORY = 1 << 24
 
 Id = Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")]
 Subject = Annotated[str, Meta(pattern=r"\As?[0-9a-f]{16}\Z")]
 Stamp = Annotated[str, Meta(pattern=r"\A[0-9a-f]{10}\Z")]
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Count = Annotated[int, Meta(ge=0, le=2**48)]
-Level = Annotated[int, Meta(ge=-1, le=2)]
+Level = Annotated[int, Meta(ge=-1, le=1)]
 Size = Annotated[int, Meta(ge=SMALLEST_PIECE, le=LARGEST_PIECE)]
 Cursor = tuple[Count, Id]
 Withdrawal = tuple[Subject, Id, Level]
@@ -90,7 +97,7 @@ class Reply(Record):
     receipts: dict[Id, list[Stamp]] = {}
     withdrawals: list[Withdrawal] = []
     speakers: list[Subject] = []
-    wanted: list[str] = []
+    wanted: list[Annotated[str, Meta(pattern=r"\A(all|[0-9a-f]{16})\Z")]] = []
     team: Digest | None = None
     prompts: Digest | None = None
     # To `put` and `fetch`:
@@ -103,9 +110,6 @@ class Team(Record):
     names: dict[Id, Count] = {}
     """Each standing naming's cluster."""
     retired: list[Id] = []
-
-
-Prompts = dict[str, list[tuple[str, str, str]]]
 
 
 def up_topic(name: str, session: str) -> str:
@@ -127,9 +131,33 @@ def encode(head: object, body: bytes = b"") -> bytes:
     return msgspec.json.encode(head) + b"\n" + body
 
 
+def check_line(line: bytes) -> bytes:
+    if len(line) > LONGEST_LINE or line.count(b",") > MOST_VALUES:
+        raise PhonotomeError(f"oversized: JSON has at most {LONGEST_LINE >> 20} MiB and {MOST_VALUES:,} values")
+    return line
+
+
 def decode(payload: bytes, shape: type[Shape]) -> tuple[Shape, bytes]:
     head, _, body = payload.partition(b"\n")
     try:
-        return msgspec.json.decode(head, type=shape), body
+        return msgspec.json.decode(check_line(head), type=shape), body
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise PhonotomeError(f"malformed: {str(error)[:200]!a}") from error
+
+
+def deflate(plain: bytes) -> bytes:
+    """As xz. What packs so well that `inflate` would refuse it gets the format's padding, in fours of bytes."""
+    return lzma.compress(plain, filters=_XZ).ljust(4 * (len(plain) // MOST_INFLATION // 4 + 1), b"\0")
+
+
+def inflate(data: bytes, largest: int) -> bytes:
+    inflater = lzma.LZMADecompressor(lzma.FORMAT_XZ, _XZ_MEMORY)
+    try:
+        plain = inflater.decompress(data, min(largest, MOST_INFLATION * len(data)))
+    except lzma.LZMAError as error:
+        raise PhonotomeError(f"malformed: {error}") from error
+    if inflater.needs_input:
+        raise PhonotomeError("malformed: it is cut short")
+    if not inflater.eof:
+        raise PhonotomeError(f"oversized: it unpacks to over {largest >> 20} MiB, or {MOST_INFLATION} times its size")
+    return plain

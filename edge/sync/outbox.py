@@ -21,22 +21,11 @@ from edge.recorder.project import Project
 from edge.recorder.stored import findings_of, joined, recipe_of
 from edge.recorder.takes import Take, list_takes
 from edge.recorder.tiers import Annotator, given_language
-from edge.sync.bundles import (
-    COLUMNS,
-    About,
-    Anchored,
-    Item,
-    MarkRow,
-    Notes,
-    Packed,
-    Results,
-    kind_of,
-    packed_tiers,
-    quantised,
-)
+from edge.sync.bundles import COLUMNS, MOST_TAKES, Item, Packed, Results, kind_of, packed_tiers, quantised
 from edge.sync.messages import Withdrawal
+from edge.sync.notes import About, Anchored, MarkRow, Notes
 
-BUNDLE_TAKES, BUNDLE_SEGMENTS = 500, 4000
+BUNDLE_SEGMENTS, BUNDLE_MARKS = 4000, 4000  # A take with more goes alone.
 
 _latest = threading.local()
 
@@ -59,11 +48,28 @@ def _stamp(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:10]
 
 
+def _about(take: Take) -> About:
+    fields = {name: getattr(take, name) for name in About.__struct_fields__}
+    fields["started"] = None if take.started is None else int(min(max(take.started, 0), 1e10))
+    return msgspec.convert(fields, About)
+
+
 def owed_withdrawals(project: Project) -> list[Withdrawal]:
-    """Not those of a speaker whom the hub cannot have heard of: even that would tell it something."""
+    """Not those of a speaker whom the hub cannot have heard of: even that would tell it something.
+
+    The hub may hold a take without knowing all who are heard in it, since one can be named later. So once it has
+    each speaker's withdrawal, that is owed for each of their takes that it has not tied to it.
+    """
     rows = project.db.run(
         """SELECT ifnull(secret, subject), id, level FROM withdrawals JOIN told USING (subject)
         WHERE NOT delivered AND (secret IS NOT NULL OR subject LIKE 's%') ORDER BY 1, 2"""
+    ) or project.db.run(
+        """SELECT takes.secret, w.id, w.level FROM withdrawals AS w
+        CROSS JOIN speakers ON speakers.id = w.subject AND consent = ?1
+        CROSS JOIN voices ON speaker = w.subject JOIN told ON told.subject = take JOIN takes ON takes.id = take
+        WHERE w.level = ?1 AND NOT EXISTS (SELECT 1 FROM withdrawals WHERE subject = take AND id = w.id)
+        ORDER BY 1, 2""",
+        NONE,
     )
     return [tuple(row) for row in rows]
 
@@ -92,6 +98,8 @@ class Outbox:
         """Each take whose sound may be sent and that the hub lacks, with its stamp."""
         self.copied: set[str] = set()
         self.unanalysed = 0
+        self.unfit: dict[str, str] = {}
+        """The takes that no message can describe, and why."""
         self._held = Counter[str]()
         # Read before consent is: an old consent must never seem to answer a new withdrawal.
         self._withdrawals: dict[str, list[tuple[str, int]]] = {}
@@ -123,11 +131,11 @@ class Outbox:
             )
             self._held[f"the consent of {silent} is none" if silent else reason] += 1
             return
-        about = msgspec.convert(
-            {name: getattr(take, name) for name in About.__struct_fields__}
-            | {"started": None if take.started is None else int(np.clip(take.started, 0, 1e10))},
-            About,
-        )
+        try:
+            about = _about(take)
+        except msgspec.ValidationError as error:
+            self.unfit[take.id] = f"it cannot be sent: {error}"
+            return
         notes = Notes(about, take.consent, [withdrawal for withdrawal, _ in seen], marks, anchors)
         results: str | None = _stamp(
             take.analysis, self._recipe.settings.analysis.language, [w for w in seen if w[1] < RESULTS]
@@ -135,8 +143,8 @@ class Outbox:
         self.unanalysed += take.analysis != self._recipe.key
         if take.analysis != self._recipe.key or (take.id, results) in self._receipts:
             results = None
-        if results or (take.id, _stamp(notes)) not in self._receipts:
-            self.debts.append(Debt(take, Item(take.secret, _stamp(notes), notes), results))
+        if (take.id, stamp := _stamp(notes)) not in self._receipts or results:
+            self.debts.append(Debt(take, Item(take.secret, stamp, notes), results))
         if take.consent == AUDIO and (take.id, _stamp("sound", seen)) in self._receipts:
             self.copied.add(take.id)
         elif take.consent == AUDIO:
@@ -165,14 +173,16 @@ class Outbox:
 
     def bundles(self, debts: Sequence[Debt]) -> Iterator[list[Packed]]:
         """The same debts give the same bundles, so a transfer that was cut can go on."""
-        bundle: list[Packed] = []
+        bundle, segments, marks = list[Packed](), 0, 0
         # Neither the team's model nor other speakers' corrections may colour what is sent.
         annotator = Annotator(self._project, self.kind.new_model(), given_language(self._recipe))
         for debt in debts:
-            bundle.append(self._packed(debt, annotator))
-            if len(bundle) == BUNDLE_TAKES or sum(len(take.table) for take in bundle) > BUNDLE_SEGMENTS:
+            packed, own_marks = self._packed(debt, annotator), len(debt.item.notes.marks)
+            segments, marks = segments + len(packed.table), marks + own_marks
+            if bundle and (len(bundle) == MOST_TAKES or segments > BUNDLE_SEGMENTS or marks > BUNDLE_MARKS):
                 yield bundle
-                bundle = []
+                bundle, segments, marks = [], len(packed.table), own_marks
+            bundle.append(packed)
         if bundle:
             yield bundle
 

@@ -8,7 +8,7 @@ import hashlib
 import json
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -20,108 +20,99 @@ from edge.clusters.phonotype import Model, from_bytes, merge_into, to_bytes
 from edge.database import Database
 from edge.dsp.gateway import Floats
 from edge.recorder.marks import Mark, learnable
-from edge.sync.bundles import Kind, Notes, findings_in, unpack
+from edge.sync.bundles import COLUMNS, Kind, findings_in
 from edge.sync.messages import Team, encode
+from edge.sync.notes import Anchored, Notes
 
 BRANCH_SEGMENTS, BRANCH_TAKES = 16_384, 1024
-REMEMBERED_BYTES = 12_000
 
 
 class Leaf(NamedTuple):
     take: str
     digest: str
     segments: int
-    excluded: str
+    excluded: bytes
 
 
-class Tree:
-    """`kept` and `keep` remember branches by their keys."""
+class Anchor(NamedTuple):
+    take: str
+    recorder: str
+    anchored: Anchored
 
-    def __init__(
-        self,
-        kind: Kind,
-        findings: Callable[[Leaf], Findings],
-        kept: Callable[[str], bytes | None],
-        keep: Callable[[str, bytes], object],
-    ) -> None:
-        self._kind, self._findings, self._kept, self._keep = kind, findings, kept, keep
-        self.keys: set[str] = set()
-        """Of every branch of the tree."""
 
-    def model(self, leaves: Sequence[Leaf]) -> Model:
-        """The leaves are in order of id."""
-        return from_bytes(self._branch(leaves)[1]())
+class Pool:
+    """The takes of one kind of results, in the hub's database."""
 
-    def _branch(self, leaves: Sequence[Leaf]) -> tuple[str, Callable[[], bytes]]:
-        """Its key, and how to get its model."""
+    def __init__(self, db: Database, pool: str) -> None:
+        self._db, self._id = db, pool
+        self.kind = msgspec.json.decode(db.value("SELECT kind FROM pools WHERE id = ?", pool), type=Kind)
+
+    def findings(self, take: str) -> Findings:
+        query = "SELECT segments, numbers, vectors FROM results WHERE take = ? AND pool = ?"
+        ((count, numbers, vectors),) = self._db.run(query, take, self._id)
+        table = np.frombuffer(numbers, "<u4").reshape(count, COLUMNS)
+        return findings_in(self.kind, table, np.frombuffer(vectors, np.int8).reshape(count, self.kind.dimensions))
+
+    def anchors(self) -> tuple[list[Anchor], list[str]]:
+        """Those of the namings that stand, and the ids of the namings that were ended."""
+        query = """SELECT id, recorder, notes FROM takes
+            WHERE named AND EXISTS (SELECT 1 FROM results WHERE take = id AND pool = ?) ORDER BY id"""
+        every = [
+            Anchor(take, recorder, anchored)
+            for take, recorder, notes in self._db.run(query, self._id)
+            for anchored in msgspec.json.decode(notes, type=Notes).anchors
+        ]
+        retired = {naming for *_, own in every for naming in (*own.replaces, *[own.naming] * own.retired)}
+        return [anchor for anchor in every if anchor.anchored.naming not in retired], sorted(retired)
+
+    def update(self) -> None:
+        """Bring its model up to date, or drop the pool if it has no takes."""
+        db, keys = self._db, set[str]()
+        query = "SELECT take, digest, segments, excluded FROM results JOIN takes ON take = id WHERE pool = ? ORDER BY 1"
+        if leaves := list(map(Leaf._make, db.run(query, self._id))):
+            model, (standing, retired) = self._branch(leaves, keys)[1](), self.anchors()
+            team = encode(Team(apply_names(model, self._namings(standing)), retired), to_bytes(model))
+            digest = hashlib.sha256(team).hexdigest()
+            db.run("UPDATE pools SET team = ?, sha256 = ? WHERE id = ?", team, digest, self._id)
+        else:
+            db.run("DELETE FROM pools WHERE id = ?", self._id)
+        unused = "DELETE FROM branches WHERE pool = ? AND key NOT IN (SELECT value FROM json_each(?))"
+        db.run(unused, self._id, json.dumps(list(keys)))
+
+    def _namings(self, anchors: Sequence[Anchor]) -> list[Naming]:
+        vectors: dict[tuple[str, str, str], list[Floats]] = {}
+        for take, of_take in groupby(anchors, lambda anchor: anchor.take):
+            found = self.findings(take)
+            for *_, own in of_take:
+                vectors.setdefault((own.naming, own.name, own.author), []).append(vectors_at(found, own.times_s))
+        return [Naming(*key, np.concatenate(parts)) for key, parts in sorted(vectors.items())]
+
+    def _branch(self, leaves: Sequence[Leaf], keys: set[str]) -> tuple[str, Callable[[], Model]]:
+        """Its key, and how to get its model. The leaves are in order of id, and `keys` gathers every branch's."""
         halves = []
         if len(leaves) > BRANCH_TAKES or (len(leaves) > 1 and sum(leaf.segments for leaf in leaves) > BRANCH_SEGMENTS):
             first, last = (int(leaf.take, 16) for leaf in (leaves[0], leaves[-1]))
             bit = (first ^ last).bit_length() - 1
             middle = bisect_left(leaves, f"{last >> bit << bit:016x}", key=lambda leaf: leaf.take)
-            halves = [self._branch(leaves[:middle]), self._branch(leaves[middle:])]
-        key = hashlib.sha256(msgspec.json.encode([self._kind.pool, [key for key, _ in halves] or leaves])).hexdigest()
-        self.keys.add(key)
+            halves = [self._branch(leaves[:middle], keys), self._branch(leaves[middle:], keys)]
+        key = hashlib.sha256(msgspec.json.encode([self._id, [key for key, _ in halves] or leaves])).hexdigest()
+        keys.add(key)
 
-        def model() -> bytes:
-            if (data := self._kept(key)) is None:
-                parts = [from_bytes(half()) for _, half in halves]
+        def model() -> Model:
+            """Always through its stored form, so that it is the same whether it was kept or is new."""
+            if (data := self._db.value("SELECT model FROM branches WHERE key = ?", key)) is None:
+                parts = [half() for _, half in halves]
                 if parts:
                     merge_into(*parts)
-                self._keep(key, data := to_bytes(parts[0] if parts else self._learnt(leaves)))
-            return data
+                data = to_bytes(parts[0] if parts else self._learnt(leaves))
+                self._db.run("INSERT INTO branches VALUES (?, ?, ?)", key, self._id, data)
+            return from_bytes(data)
 
         return key, model
 
     def _learnt(self, leaves: Sequence[Leaf]) -> Model:
-        model = self._kind.new_model()
+        model = self.kind.new_model()
         for leaf in leaves:
-            model.learn(learnable(self._findings(leaf), [Mark(*mark) for mark in json.loads(leaf.excluded)]), leaf.take)
+            found, excluded = self.findings(leaf.take), [Mark(*mark) for mark in msgspec.json.decode(leaf.excluded)]
+            model.learn(learnable(found, excluded) if excluded else found, leaf.take)
         return model
-
-
-def stored_findings(db: Database, pool: str, take: str) -> Findings:
-    data = db.value("SELECT data FROM results WHERE take = ? AND pool = ?", take, pool)
-    return (_findings if len(data) < REMEMBERED_BYTES else _findings.__wrapped__)(data)
-
-
-@lru_cache(256)
-def _findings(data: bytes) -> Findings:
-    """Short takes are remembered, since each newcomer to a branch has all its neighbours learnt again."""
-    kind, (packed,) = unpack(data)
-    return findings_in(kind, packed)
-
-
-def repool(db: Database, pool: str) -> None:
-    """Bring a pool's model up to date, or drop the pool if it has no takes."""
-    query = "SELECT take, digest, segments, excluded FROM results JOIN takes ON take = id WHERE pool = ? ORDER BY take"
-    leaves, keys = [Leaf(*row) for row in db.run(query, pool)], set[str]()
-    if leaves:
-        tree = Tree(
-            msgspec.json.decode(db.value("SELECT kind FROM pools WHERE id = ?", pool), type=Kind),
-            lambda leaf: stored_findings(db, pool, leaf.take),
-            lambda key: db.value("SELECT model FROM branches WHERE key = ?", key),
-            lambda key, data: db.run("INSERT INTO branches VALUES (?, ?, ?)", key, pool, data),
-        )
-        model, (namings, retired), keys = tree.model(leaves), namings_in(db, pool), tree.keys
-        team = encode(Team(apply_names(model, namings), retired), to_bytes(model))
-        db.run("UPDATE pools SET team = ?, sha256 = ? WHERE id = ?", team, hashlib.sha256(team).hexdigest(), pool)
-    else:
-        db.run("DELETE FROM pools WHERE id = ?", pool)
-    unused = "DELETE FROM branches WHERE pool = ? AND key NOT IN (SELECT value FROM json_each(?))"
-    db.run(unused, pool, json.dumps(list(keys)))
-
-
-def namings_in(db: Database, pool: str) -> tuple[list[Naming], list[str]]:
-    """Those that stand, and the ids of those that were ended."""
-    vectors: dict[tuple[str, str, str], list[Floats]] = {}
-    retired: set[str] = set()
-    query = "SELECT id, notes FROM takes JOIN results ON take = id WHERE named AND pool = ? ORDER BY id"
-    for take, notes in db.run(query, pool):
-        found = stored_findings(db, pool, take)
-        for anchored in msgspec.json.decode(notes, type=Notes).anchors:
-            retired |= {*anchored.replaces, *[anchored.naming] * anchored.retired}
-            key = anchored.naming, anchored.name, anchored.author
-            vectors.setdefault(key, []).append(vectors_at(found, anchored.times_s))
-    namings = [Naming(*key, np.concatenate(parts)) for key, parts in sorted(vectors.items()) if key[0] not in retired]
-    return namings, sorted(retired)

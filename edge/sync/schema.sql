@@ -14,9 +14,9 @@ CREATE TABLE IF NOT EXISTS takes (
     recorder TEXT NOT NULL,              -- the first to send it
     stem TEXT NOT NULL,
     notes BLOB NOT NULL,                 -- merged from all that were sent
-    grants TEXT NOT NULL,                -- each consent that was sent, with the withdrawals that it had seen
+    grants BLOB NOT NULL,                -- each consent that was sent, with the withdrawals that it had seen
     consent INTEGER NOT NULL,
-    excluded TEXT NOT NULL,
+    excluded BLOB NOT NULL,
     named INTEGER NOT NULL,              -- whether it has anchors
     sound TEXT,                          -- the SHA-256 of its WAV, if that is here
     drawn TEXT,                          -- the team's model that its TextGrid was made with; NULL if it is due
@@ -24,6 +24,7 @@ CREATE TABLE IF NOT EXISTS takes (
 );
 CREATE INDEX IF NOT EXISTS takes_by_recorder ON takes (recorder);
 CREATE INDEX IF NOT EXISTS takes_by_drawn ON takes (drawn);
+CREATE INDEX IF NOT EXISTS takes_with_names ON takes (id) WHERE named;
 
 CREATE TABLE IF NOT EXISTS results (
     pool TEXT NOT NULL,
@@ -31,9 +32,12 @@ CREATE TABLE IF NOT EXISTS results (
     revision INTEGER NOT NULL,
     digest TEXT NOT NULL,
     segments INTEGER NOT NULL,
-    data BLOB NOT NULL,
+    numbers BLOB NOT NULL,               -- a bundle's first table, row by row
+    vectors BLOB NOT NULL,               -- its second
+    labels BLOB NOT NULL,                -- the item's `results`, as JSON
     PRIMARY KEY (take, pool)
 );
+CREATE INDEX IF NOT EXISTS results_by_pool ON results (pool, take, digest, segments);
 CREATE TABLE IF NOT EXISTS pools (id TEXT PRIMARY KEY, kind BLOB NOT NULL, team BLOB, sha256 TEXT);
 CREATE TABLE IF NOT EXISTS branches (key TEXT PRIMARY KEY, pool TEXT NOT NULL, model BLOB NOT NULL);
 

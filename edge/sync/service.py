@@ -58,11 +58,18 @@ def sync_once(
                     raise
                 if not isinstance(error, StaleError):
                     trouble(str(error))
-    errors = [f"take {take}: {problem}" for take, problem in progress.problems.items()]
+    errors = _by_problem(outbox.unfit | progress.problems) + list(progress.errors.values())
     if outbox.unanalysed:
         errors.append(f"{outbox.unanalysed} takes still await analysis; their results go at a later sync")
-    counts = len(progress.takes), progress.sounds, progress.withdrawals, progress.pace.wire_bytes
+    counts = len(progress.takes), len(progress.sounds), len(progress.withdrawals), progress.pace.wire_bytes
     return SyncReport(*counts, sorted(progress.received), outbox.held_back, errors)
+
+
+def _by_problem(problems: dict[str, str]) -> list[str]:
+    takes: dict[str, list[str]] = {}
+    for take, problem in problems.items():
+        takes.setdefault(problem, []).append(take)
+    return [f"take {ids[0]}{f' and {len(ids) - 1} more' * (len(ids) > 1)}: {problem}" for problem, ids in takes.items()]
 
 
 @contextmanager
@@ -92,7 +99,7 @@ def keep_syncing(
         try:
             done(sync_once(project, replace(settings, patience_s=min(settings.patience_s, 20)), stop, trouble))
             pause_s = EVERY_S
-        except (PhonotomeError, OSError) as error:
+        except Exception as error:  # Whatever it is, later withdrawals must still go out.
             if not stop.is_set():
                 trouble(str(error))
             pause_s = min(2 * pause_s, 5 * EVERY_S)

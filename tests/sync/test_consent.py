@@ -81,3 +81,19 @@ def test_an_old_copy_that_lacks_a_speaker_cannot_bring_their_voice_back(team):
     edge.consent(a, "Bo", "results")
     team.sync(a)
     assert len(team.files("TextGrid")) == 1
+
+
+@pytest.mark.parametrize("withdrawn_on", ["a", "b"])
+@pytest.mark.parametrize("left", ["none", "results"])
+def test_a_withdrawal_reaches_a_take_in_which_the_speaker_was_named_after_it_was_sent(team, withdrawn_on, left):
+    a, b = team.add("a", 1, consent="audio"), team.add("b", 2, "Bo", "audio")
+    team.sync(b, a, audio=True)
+    edge.consent(a, "Bo", "audio")
+    edge.takes(a, "1", speakers=["Ama", "Bo"])
+    edge.consent(team.root / withdrawn_on, "Bo", left)
+    team.sync(team.root / withdrawn_on, a)
+    assert not team.files("wav") and len(team.files("TextGrid")) == (2 if left == "results" else 0)
+    assert team.sync(a).withdrawals == 0
+    edge.consent(a, "Bo", "audio")
+    team.sync(a, audio=True)
+    assert len(team.files("wav")) == 1

@@ -14,9 +14,10 @@ from edge.recorder.ids import speaker_id, take_id
 from edge.recorder.project import Project
 from edge.recorder.stored import findings_of
 from edge.sync.bundles import findings_in, pack, unpack
-from edge.sync.holdings import Holdings, merged
+from edge.sync.holdings import Holdings
 from edge.sync.hub import Hub
 from edge.sync.messages import Put, Reply, Sound, Withdraw, decode, encode
+from edge.sync.notes import merged
 from edge.sync.outbox import Outbox
 from tools.sync_rig import add_babble, pooled_segments, shared_segments
 
@@ -38,7 +39,7 @@ class Base:
     def ask(self, payload, topic=TOPIC):
         replies = []
         self.hub.receive(topic, payload, lambda topic, reply: replies.append(decode(reply, Reply)[0]))
-        self.hub.folder.settle()
+        self.hub.rest()
         return replies[0] if replies else None
 
     def put(self, data, **fields):
@@ -69,7 +70,7 @@ def test_bad_messages_are_refused_with_a_reason_and_change_nothing(base, sent):
         ("damaged", base.put(good, sha256="0" * 64)),
         ("stale", base.put(good, era=7)),
         ("malformed", base.put(good[:-20])),
-        ("malformed", base.put(lzma.compress(bytes(135_000_000), preset=0))),
+        ("oversized", base.put(lzma.compress(bytes(135_000_000), preset=0))),
         ("malformed", base.put(pack(kind, [take._replace(table=take.table * 1000)]))),
         ("malformed", base.put(pack(kind, [take._replace(vectors=take.vectors[1:])]))),
         ("incompatible", base.put(pack(msgspec.structs.replace(kind, identity={}), [take]))),
@@ -112,7 +113,7 @@ def test_packing_keeps_times_exactly_and_vectors_nearly(sent, tmp_path):
     add_babble(tmp_path / "a", 1, "Ama", "results")
     (found,) = findings_of(project := Project(tmp_path / "a"), project.db.value("SELECT id FROM takes"))
     kind, (packed,) = unpack(pack(*sent[:2]))
-    arrived = findings_in(kind, packed)
+    arrived = findings_in(kind, packed.table, packed.vectors)
     assert np.array_equal(arrived.segments[["start_s", "end_s"]], found.segments[["start_s", "end_s"]])
     assert (arrived.vectors * found.vectors).sum(axis=1).min() > 0.97
 

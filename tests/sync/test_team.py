@@ -68,7 +68,7 @@ def test_sound_goes_only_on_request_and_resumes(team):
 
 def test_prompt_lists_come_back_and_go_away(team):
     (team.hub / "prompts/body parts.csv").write_text("Gloss;Form\nhand;nsa\n<b>;\n", encoding="utf-8")
-    (team.hub / "prompts/broken.tsv").write_text("nothing useful")
+    (team.hub / "prompts/broken.tsv").write_bytes(bytes(range(256)))
     team.sync(a := team.add("a", 1, consent=None))
     assert [prompt[1:3] for prompt in prompts_of(Project(a), "hub: body parts")] == [("hand", "nsa"), ("<b>", "")]
     assert any("broken.tsv" in line for line in team.log)

@@ -1,0 +1,43 @@
+"""The file that lets a recorder use its team's hub: the `[sync]` section of the settings, filled in."""
+
+import json
+from pathlib import Path
+
+from edge.atomic import replacing
+from edge.errors import PhonotomeError
+from edge.settings import Settings, SyncSettings, load_settings
+from edge.sync.link import address_of, tls_context
+from edge.sync.messages import checked_name
+
+
+def write_enrolment(path: Path, settings: SyncSettings) -> None:
+    """In ASCII, so that it outlives any editor's choice of encoding."""
+    lines = [f"# The key of the recorder {settings.name} to its team's hub. Keep it secret.", "[sync]"]
+    lines += [
+        f"{key} = {json.dumps(value)}"
+        for key in ("broker", "name", "password", "server_name")
+        if (value := getattr(settings, key))
+    ]
+    with replacing(path, durable=True, mode=0o600) as file:
+        file.write("\n".join([*lines, f'certificate = """\n{settings.certificate or ""}"""\n']).encode())
+
+
+def read_enrolment(path: Path) -> SyncSettings:
+    settings = load_settings(path, Settings()).sync
+    try:
+        if not (settings.broker and settings.name and settings.password):
+            raise PhonotomeError("it is not an enrolment file, or is cut short")
+        check_account(settings)
+    except PhonotomeError as error:
+        raise PhonotomeError(f"{path}: {error}") from error
+    return settings
+
+
+def check_account(settings: SyncSettings) -> None:
+    """Refuse what no hub could accept."""
+    if settings.broker:
+        address_of(settings.broker)
+    if settings.name:
+        checked_name(settings.name)
+    if settings.certificate or settings.server_name:
+        tls_context(settings)
