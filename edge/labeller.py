@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -55,12 +54,8 @@ def named_measures(row: list[float]) -> dict[str, float | None]:
 
 def named_phones(model: Model) -> dict[str, str]:
     """The names of clusters that are one phone in IPA, each with that phone."""
-    named = {}
-    for name in {cluster.name for cluster in model.clusters} - {""} if isinstance(model, VectorModel) else ():
-        with suppress(ipa.UnknownSymbolError):
-            if len(phones := ipa.phones(name)) == 1:
-                named[name] = phones[0]
-    return named
+    names = [cluster.name for cluster in model.clusters if cluster.name] if isinstance(model, VectorModel) else []
+    return {name: phone for name in names if (phone := ipa.one_phone(name))}
 
 
 class Labeller:

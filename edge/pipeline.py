@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from edge.analysis import change
 from edge.analysis.default import DefaultAnalyser
 from edge.analysis.findings import Analyser, Findings, Lap, no_lap
@@ -23,6 +25,7 @@ from edge.dsp.gateway import Floats
 from edge.errors import PhonotomeError
 from edge.settings import Settings, TierName
 
+LEAST_BLOCK_SAMPLES = 80_000  # Shorter blocks spend their time in Python.
 UNTRAINED_SPACE = Space(change.DIMENSIONS, join=0.9, meet=0.95)
 
 
@@ -117,7 +120,7 @@ class Reading:
         """Mono blocks, each with whether it is the last."""
         with open_sound(self.path) as sound:
             mono, self.notes, count = self._mono(sound, rate_hz), sound.notes, 0
-            block = next(sound.blocks, None)
+            block, ready = next(sound.blocks, None), []
             if block is None:
                 self.notes.append("the file holds no samples")
             while block is not None:
@@ -125,9 +128,11 @@ class Reading:
                 self.duration_s = count / sound.rate_hz
                 self._report(len(block) / sound.rate_hz / max(sound.stated_s, self.duration_s))
                 self._lap("decode")
-                samples = mono.push(block, last=following is None)
+                ready.append(mono.push(block, last=following is None))
                 self._lap("resample")
-                yield samples, following is None
+                if following is None or sum(map(len, ready)) >= LEAST_BLOCK_SAMPLES:
+                    yield np.concatenate(ready), following is None
+                    ready.clear()
                 block = following
 
     def findings(self, analyser: Analyser, *, threads: bool = False) -> Iterator[Findings]:

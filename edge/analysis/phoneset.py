@@ -16,7 +16,6 @@ KINDS = ("vowel", "glottal", "stop", "fricative", "nasal", "liquid", "glide")  #
 _KIND_OF_MANNER = {"fricative": "fricative", "lateral fricative": "fricative", "nasal": "nasal", "approximant": "glide"}
 _KIND_OF_MANNER |= dict.fromkeys(["trill", "tap", "lateral"], "liquid")
 _SAME = str.maketrans({"\u030a": "\u0325", "ʱ": "ʰ", "ɝ": "ɚ", "ɫ": "l", "ɿ": "ɨ", "ʅ": "ɨ", "ᵻ": "ɨ", "ȵ": "ɲ"})
-_NASAL_ONSETS = dict(zip("ᵐᶬⁿᶮᶯᵑᶰ", "mɱnɲɳŋɴ", strict=True))
 _CHART = (*chart.PLACES, *chart.MANNERS, *chart.HEIGHTS, *chart.BACKNESSES)
 
 
@@ -32,8 +31,8 @@ def units(phone: str) -> tuple[str, ...]:
     """The sounds that the network should hear in a phone: one for [t̪ʰ] or [t͡s], two for [a͡ɪ]."""
     from edge.phonology.features import contour
 
-    if phone[0] in _NASAL_ONSETS:
-        return (_NASAL_ONSETS[phone[0]], *units(phone[1:]))
+    if phone[0] in ipa.NASAL_ONSETS:
+        return (ipa.NASAL_ONSETS[phone[0]], *units(phone[1:]))
     if len(contour(phone)) == 1:
         return (_unit(ipa.base_letters(phone), ipa.marks(phone)),)
     return tuple(_unit(letter, marks) for letter, marks in ipa.parts(phone))

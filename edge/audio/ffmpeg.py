@@ -71,22 +71,40 @@ def _praat_delay(path: Path, first: av.AudioFrame) -> int:
     return round((first.time or 0) * first.sample_rate) + described * frame_samples - PRAAT_SKIP
 
 
+def _gathered(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Frames joined into long ones, since converting each short one costs as much as decoding it."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        try:
+            queue.write(frame)
+        except ValueError:  # The rate or layout has changed.
+            yield from filter(None, [queue.read()])
+            queue = av.AudioFifo()
+            queue.write(frame)
+        if queue.samples >= BLOCK_SAMPLES:
+            yield from filter(None, [queue.read()])
+    yield from filter(None, [queue.read()])
+
+
 def _blocks(first: av.AudioFrame, rest: Iterator[av.AudioFrame], late: int) -> Blocks:
     channels, converter, kind = first.layout.nb_channels, None, None
+    planar = channels <= 2  # MP3 and AAC then need no conversion.
     if late > 0:
         yield np.zeros((late, channels), np.float32)
-    for frame in chain([first], rest, [None]):
+    for frame in chain(_gathered(chain([first], rest)), [None]):
         # Joined files may change rate or layout on the way.
         now = frame and (frame.format.name, frame.layout.name, frame.sample_rate)
         converted: list[av.AudioFrame] = []
         if now != kind:
             converted += converter.resample(None) if converter else []
-            converter, kind = av.AudioResampler("flt", first.layout, first.sample_rate, BLOCK_SAMPLES), now
+            converter, kind = av.AudioResampler("fltp" if planar else "flt", first.layout, first.sample_rate), now
         if frame and converter:
             frame.pts = None
             converted += converter.resample(frame)
         for piece in converted:
-            block = np.asarray(piece.to_ndarray(), np.float32).reshape(-1, channels)
+            block = np.asarray(piece.to_ndarray(), np.float32)
+            block = block.T if planar else block.reshape(-1, channels)
             block, late = block[max(-late, 0) :], min(late + len(block), 0)
             if len(block):
                 yield block

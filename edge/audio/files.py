@@ -82,10 +82,11 @@ def _decoder(path: Path) -> Iterator[Sound]:
 
 
 def _read(opened: soundfile.SoundFile) -> Iterator[Block]:
-    left = opened.frames
-    while left > 0 and len(block := opened.read(max(1, BLOCK_SAMPLES // opened.channels), "float32", always_2d=True)):
+    # numpy turns 16-bit samples into floats four times as fast as libsndfile does.
+    left, kind = opened.frames, "int16" if opened.subtype == "PCM_16" else "float32"
+    while left > 0 and len(block := opened.read(max(1, BLOCK_SAMPLES // opened.channels), kind, always_2d=True)):
         left -= len(block)
-        yield block
+        yield block * np.float32(2**-15) if kind == "int16" else block
 
 
 def _is_unfinished(descriptor: int, size: int) -> bool:

@@ -41,9 +41,10 @@ class Mono:
         count, channels = block.shape
         if not count:
             return block[:, 0]
-        windows = np.zeros((channels, -(-count // WINDOW), WINDOW), np.float32)
-        windows.reshape(channels, -1)[:, :count] = block.T
-        centred = windows - windows.mean(axis=2, keepdims=True)
+        windows = np.empty((channels, -(-count // WINDOW), WINDOW), np.float32)
+        rows = windows.reshape(channels, -1)
+        rows[:, :count], rows[:, count:] = block.T, 0
+        centred = windows - np.einsum("cwn->cw", windows)[:, :, None] / WINDOW
         products = np.einsum("awn,bwn->wab", centred, centred)
         so_far = np.concatenate([self._products, products]).cumsum(axis=0)[1:]
         self._products = so_far[-1:]
@@ -51,6 +52,6 @@ class Mono:
         # Signs are judged against the first channel that carries much of the sound.
         lead = (energy >= 0.01 * energy.max(axis=1, keepdims=True)).argmax(axis=1)
         inverted = so_far[each, lead] < OPPOSED * np.sqrt(energy * energy[each, lead][:, None])
-        windows *= np.where(inverted, -1 / channels, 1 / channels).astype(np.float32).T[:, :, None]
-        mixed: NDArray[np.float32] = windows.sum(axis=0).ravel()[:count]
+        gains = np.where(inverted, -1 / channels, 1 / channels).astype(np.float32)
+        mixed: NDArray[np.float32] = np.einsum("cwn,wc->wn", windows, gains).ravel()[:count]
         return mixed

@@ -11,7 +11,7 @@ import soxr
 from scipy import signal
 
 import edge
-from edge.annotations.textgrid import read_grid
+from edge.annotations.textgrid_reading import read_grid
 from edge.pipeline import Reading
 
 
@@ -75,6 +75,24 @@ def test_mp3_times_are_praats(speech, tmp_path, praat, encoder, rate):
     found, seen = heard(tmp_path / "a.mp3", rate_hz=rate)[0], soundfile.read(tmp_path / "seen.wav")[0]
     assert lag_and_likeness(found, seen)[0] == 0
     assert len(found) >= len(speech) * rate / 16000
+
+
+def test_mp3s_of_different_rates_that_were_joined_are_read_whole(speech, speech_file, tmp_path):
+    parts = [
+        ["ffmpeg", "-i", speech_file, "-ar", rate, "-ac", n, "-f", "mp3", "-"]
+        for rate, n in [("32000", "1"), ("48000", "2")]
+    ]
+    (tmp_path / "a.mp3").write_bytes(b"".join(subprocess.run(p, capture_output=True, check=True).stdout for p in parts))
+    found = heard(tmp_path / "a.mp3")[0]
+    assert len(found) == pytest.approx(2 * len(speech), abs=4000)
+    assert lag_and_likeness(found[len(found) // 2 :], speech)[1] > 0.9
+
+
+@pytest.mark.parametrize("channels", [6, 8])
+def test_a_video_with_surround_sound_is_heard(speech, tmp_path, channels):
+    soundfile.write(tmp_path / "a.wav", np.tile(speech[:, None], channels), 16000)
+    subprocess.run(["ffmpeg", "-i", tmp_path / "a.wav", tmp_path / "a.mp4"], check=True, capture_output=True)
+    assert_same_sound(tmp_path / "a.mp4", speech)
 
 
 @pytest.mark.parametrize("claimed", [0, 1000, 10**8, 0xFFFFFFFF])
