@@ -9,6 +9,7 @@ from edge.analysis.language import Language
 from edge.analysis.listener import traits_of_intervals
 from edge.analysis.spectra import RATE_HZ
 from edge.annotations.pairing import sounds_beside
+from edge.annotations.spreadsheet_reading import NoHeaderError
 from edge.annotations.textgrid_reading import SILENCES, find_textgrids, pick_tier, read_textgrid
 from edge.errors import PhonotomeError
 from edge.phonology import ipa
@@ -34,7 +35,11 @@ def read_language(path: Path) -> Language:
     table = list_at(path)
     if table and table.suffix.lower() != ".lift" and (counts := read_inventory(table)):
         return Language("phone unigrams", counts) if any(counts.values()) else Language.of_inventory(counts)
-    language = Language.of_words(phones_of(read_wordlist(path)), spoken=not table)
+    try:
+        language = Language.of_words(phones_of(read_wordlist(path)), spoken=not table)
+    except NoHeaderError as error:
+        wanted = "a word list with a form column, nor an inventory with phones under `phone` or between spaces"
+        raise PhonotomeError(f"{path}: it is neither {wanted}") from error
     if not language.counts:
         raise PhonotomeError(f"{path}: there are no phones in it")
     return language if table else _with_corrections(language, find_textgrids(path))

@@ -127,7 +127,7 @@ def _rows(path: Path, header: _Header, headings: _Headings, required: Sequence[s
 
 
 def _text(cell: str) -> str:
-    text = unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b")
+    text = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\ufeff\u200b")
     return text[1:].strip() if text.startswith("'") and is_formula(text) else text
 
 

@@ -181,6 +181,8 @@ _Fields = _TextFields | _BinaryFields
 
 def _fields_of(path: Path) -> _Fields:
     data = read_bytes(path, "a TextGrid", LARGEST_BYTES)
+    if not data:
+        raise ValueError("the file is empty")
     if data.startswith(_BINARY):
         return _BinaryFields(data)
     return _TextFields(decoded(path, data, "in Praat's text writing preferences choose UTF-8, and save it again"))

@@ -2,23 +2,38 @@
 
 import hashlib
 import json
+import math
 import struct
 import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.atomic import replacing
 from edge.clusters.formant_model import MOST_CLUSTERS, FormantModel
 from edge.clusters.labels import RECORD
-from edge.clusters.vector_model import FRAMES, SEGMENTS, STATISTICS, Cluster, Example, Space, VectorModel
+from edge.clusters.vector_model import (
+    FRAMES,
+    LONGEST_NAME,
+    MOST_EXAMPLES,
+    MOST_FORMER,
+    SEGMENTS,
+    STATISTICS,
+    Cluster,
+    Example,
+    Space,
+    VectorModel,
+)
 from edge.errors import PhonotomeError
 from edge.user_files import read_bytes
 
 SIGNATURE = b".phonotype"
 VERSION = (1, 0, 0)
 LARGEST_BYTES = 4_000_000
+MOST_DIMENSIONS = 1024
+_MOST_COUNTED = 10**14  # frames, segments or ids: 30,000 years of speech
 _START = struct.Struct("<10s3HQ")
 _DIGEST_BYTES = 32
 
@@ -52,30 +67,55 @@ def from_bytes(data: bytes) -> Model:
         raise PhonotomeError("the model is damaged: its checksum is wrong")
     try:
         records = np.frombuffer(payload, RECORD)
-        if len(records) > MOST_CLUSTERS or not records["frames"].all() or (records["formants"] < 0).any():
+        if len(records) > MOST_CLUSTERS or not _are_counts(records["frames"]) or (records["formants"] < 0).any():
             raise ValueError("its clusters are impossible")
         if not header_bytes:  # from the paper's own program, which stores no settings
             return FormantModel({"method": "paper"}, records)
         text, _, sums = zlib.decompressobj().decompress(packed, LARGEST_BYTES).partition(b"\n")
-        about = json.loads(text)
-        if dict(about["identity"])["method"] == "paper":
-            return FormantModel(dict(about["identity"]), records)
-        return _vector_model(about, sums)
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, zlib.error) as error:
+        about = json.loads(text, parse_float=_finite, parse_constant=_finite)
+        identity = dict(about["identity"].items())
+        if any(isinstance(value, list | dict) for value in identity.values()):
+            raise ValueError("its settings are impossible")
+        return (
+            FormantModel(identity, records) if identity["method"] == "paper" else _vector_model(identity, about, sums)
+        )
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, zlib.error) as error:
         raise PhonotomeError(f"the model is damaged: {error}") from error
 
 
-def _vector_model(about: dict[str, Any], packed_sums: bytes) -> VectorModel:
+def _vector_model(identity: dict[str, Any], about: dict[str, Any], packed_sums: bytes) -> VectorModel:
     dimensions, join, meet = about["space"]
-    model = VectorModel(dict(about["identity"]), Space(int(dimensions), float(join), float(meet)))
-    sums = np.frombuffer(packed_sums, "<f8").reshape(len(about["clusters"]), int(dimensions) + STATISTICS)
-    if not (np.abs(sums) < 1e25).all() or not ((sums[:, [SEGMENTS, FRAMES]] >= 1) & (sums[:, [FRAMES]] < 1e15)).all():
+    space = Space(int(dimensions), _finite(join), _finite(meet))
+    if not (0 < space.dimensions <= MOST_DIMENSIONS and abs(space.join) <= 1 and abs(space.meet) <= 1):
+        raise ValueError("its space is impossible")
+    sums = np.frombuffer(packed_sums, "<f8").reshape(len(about["clusters"]), space.dimensions + STATISTICS)
+    if not (np.abs(sums) < 1e25).all() or not _are_counts(sums[:, [SEGMENTS, FRAMES]]):
         raise ValueError("its statistics are impossible")
+    model = VectorModel(identity, space)
     for (cluster_id, name, former, examples), row in zip(about["clusters"], sums, strict=True):
-        heard = [Example(float(sure), str(source), float(start), float(end)) for sure, source, start, end in examples]
-        model.add(Cluster(int(cluster_id), str(name), [int(i) for i in former], heard), row)
-    model.next_id = max(model.next_id, int(about["next_id"]))
+        heard = [Example(_finite(sure), str(source), _finite(a), _finite(b)) for sure, source, a, b in examples]
+        name = str(name)[:LONGEST_NAME].encode(errors="replace").decode()
+        model.add(Cluster(_id(cluster_id), name, [*map(_id, former)][:MOST_FORMER], heard[:MOST_EXAMPLES]), row)
+    if len({cluster.id for cluster in model.clusters}) < len(model):
+        raise ValueError("two clusters have one id")
+    model.next_id = max(model.next_id, _id(about["next_id"]))
     return model
+
+
+def _are_counts(values: NDArray[Any]) -> bool:
+    return bool(((values >= 1) & (values < _MOST_COUNTED)).all())
+
+
+def _finite(value: Any) -> float:
+    if not math.isfinite(number := float(value)):
+        raise ValueError(f"it holds the number {number}")
+    return number
+
+
+def _id(value: Any) -> int:
+    if not 0 < (number := int(value)) < _MOST_COUNTED:
+        raise ValueError("a cluster's id is impossible")
+    return number
 
 
 def load_model(path: Path) -> Model:
@@ -96,7 +136,9 @@ def check_alike(model: Model, other: Model) -> None:
     ours, theirs = model.identity, other.identity
     names = ["method"] if ours["method"] != theirs["method"] else sorted(ours | theirs)
     differences = [
-        f"{n} is {theirs.get(n, 'unknown')}, not {ours.get(n)}" for n in names if ours.get(n) != theirs.get(n)
+        f"{n} is {theirs.get(n, 'unknown')}, not {ours.get(n, 'unknown')}"
+        for n in names
+        if ours.get(n) != theirs.get(n)
     ]
     if differences or getattr(model, "space", None) != getattr(other, "space", None):
         raise PhonotomeError(

@@ -11,7 +11,7 @@ from edge.analysis.network import bundled
 from edge.analysis.phones import likeliest_phones
 from edge.clusters.labels import DIGITS, Records, hyperclusters, spelt, with_prefix
 from edge.clusters.phonotype import Model, load_model, merge_into, save_model
-from edge.clusters.vector_model import SECONDS, SEGMENTS, Example, VectorModel
+from edge.clusters.vector_model import SECONDS, SEGMENTS, Example, Space, VectorModel
 from edge.errors import PhonotomeError, require
 from edge.phonology import ipa
 
@@ -42,7 +42,8 @@ def summarise(model: Model) -> list[ClusterSummary]:
     plain = _summaries(model.records())
     if not isinstance(model, VectorModel):
         return plain
-    ours = model.identity.get("network") == bundled("trunk").about["identity"]
+    trunk = bundled("trunk").about
+    ours = model.identity.get("network") == trunk["identity"] and model.space == Space(*trunk["space"])
     symbols = likeliest_phones(model.centres) if ours else [""] * len(model)
     return [
         ClusterSummary(

@@ -67,7 +67,7 @@ _LOOKALIKES = str.maketrans(
         **{ligature: TIE.join(pair) for ligature, pair in [("ʨ", "tɕ"), ("ʥ", "dʑ")]},
         **dict.fromkeys("[]/()"),
         # Invisible characters come along with pasted text.
-        **dict.fromkeys([*range(9), *range(14, 32), 0xAD, *range(0x200B, 0x2010), *range(0x202A, 0x202F)]),
+        **dict.fromkeys([*range(9), *range(14, 27), 0xAD, *range(0x200B, 0x2010), *range(0x202A, 0x202F)]),
         **dict.fromkeys("\u2060\ufeff"),
     }
 )

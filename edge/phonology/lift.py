@@ -1,5 +1,6 @@
 """LIFT files, as FLEx and WeSay export a lexicon."""
 
+import unicodedata
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -61,4 +62,4 @@ def _phonetic(spoken: _Texts, written: _Texts) -> str:
 def _texts(entry: ElementTree.Element, where: str) -> _Texts:
     found = [(form.get("lang", "").lower(), form.find("text")) for form in entry.iterfind(where)]
     texts = [(system, " ".join("".join(text.itertext()).split())) for system, text in found if text is not None]
-    return [(system, text) for system, text in texts if text]
+    return [(system, unicodedata.normalize("NFC", text)) for system, text in texts if text]
