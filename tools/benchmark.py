@@ -1,11 +1,11 @@
-"""Speed beside the peers, in one run on one core; and memory: python -m tools.benchmark [--minutes 60] [--memory]
+"""`segment` beside its peers, in one run on one core: python -m tools.benchmark [--minutes 60]
 
-Needs the `bench` extra. Times are processor time, the best of three, with imports left out on both sides.
+Needs the `bench` extra. Times are processor time, the best of three, with imports left out on both sides. Start-up is
+elapsed time, the best of fifteen.
 """
 
 import argparse
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -35,11 +35,8 @@ PEER_SAMPLES = 16000 * 120  # The slowest peers hear two minutes, and their time
 def real_speech(path, minutes):
     """Common Voice sentences end to end, from the start again if need be."""
     clips = sorted((CORPORA / "commonvoice").rglob("*.opus"))[::7]
-    speech = [soundfile.read(clip, dtype="float32")[0] for clip in clips[: 15 * min(minutes, 60)]]
-    once = np.resize(np.concatenate(speech), 16000 * 60 * min(minutes, 60))
-    with soundfile.SoundFile(path, "w", 16000, 1, "PCM_16") as file:
-        for _ in range(max(1, minutes // 60)):
-            file.write(once)
+    speech = [soundfile.read(clip, dtype="float32")[0] for clip in clips[: 15 * minutes]]
+    soundfile.write(path, np.resize(np.concatenate(speech), 16000 * 60 * minutes), 16000)
     return path
 
 
@@ -115,50 +112,49 @@ def kernel(path, scipy_speed):
     print(f"  {'paper kernel':24}{own:6.0f}   {own / scipy_speed:.1f} x scipy")
 
 
-def command(*arguments):
-    """Processor seconds, and peak megabytes."""
-    # A small go-between, since a forked child starts with its parent's peak.
-    script = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, capture_output=True)\n"
-    script += "u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss / 1024)"
-    return [
-        *map(
-            float, subprocess.check_output([sys.executable, "-c", script, sys.executable, *map(str, arguments)]).split()
-        )
-    ]
+def start_up(words, scratch):
+    """As installed: with compiled bytecode, and with BLAS free to start its threads."""
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(scratch), "PYTHONDONTWRITEBYTECODE": ""}
+    del environment["OPENBLAS_NUM_THREADS"]
+
+    def elapsed_s(*arguments):
+        began = time.perf_counter()
+        subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
+        return time.perf_counter() - began
+
+    print("\nThe command on one word, all tiers")
+    for word in words:
+        rounds = [
+            (
+                elapsed_s("-c", "import numpy"),
+                elapsed_s("-m", "edge", "segment", word, "-o", tempfile.mkdtemp(dir=scratch)),
+            )
+            for _ in range(15)
+        ]
+        numpy_s, own_s = np.min(rounds, axis=0)
+        print(f"  {word.suffix:24}{1000 * own_s:6.0f} ms {own_s / numpy_s:.1f} x importing numpy")
 
 
-def commands(path, scratch, minutes):
-    print(f"\nThe command on {minutes} minutes, start-up included")
-    for options in ["--exactness 0", "--tiers clusters", "--method paper", "--tiers pitch", ""]:
-        seconds, megabytes = command("-m", "edge", "segment", path, "-o", scratch / "out", *options.split())
-        print(f"  {options or 'all tiers':20}{60 * minutes / seconds:6.0f} x real time {megabytes:5.0f} MB", flush=True)
-        shutil.rmtree(scratch / "out")
-
-
-def start_up(word, scratch):
-    numpy_s = min(command("-c", "import numpy")[0] for _ in range(9))
-    for options in ["--tiers clusters", ""]:
-        own_s = min(
-            command("-m", "edge", "segment", word, "-o", scratch / "word", *options.split())[0] for _ in range(9)
-        )
-        print(f"One word, {options or 'all tiers'}: {1000 * own_s:.0f} ms, {own_s / numpy_s:.1f} x importing numpy")
+def as_wav(words, folder):
+    folder.mkdir()
+    for word in words:
+        soundfile.write(folder / f"{word.stem}.wav", *soundfile.read(word, dtype="int16"))
+    return sorted(folder.iterdir())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=60)
-    parser.add_argument("--memory", action="store_true", help="only run the command, for its memory; try 600 minutes")
-    args = parser.parse_args()
+    minutes = parser.parse_args().minutes
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        long, words = real_speech(scratch / "long.wav", args.minutes), sorted((CORPORA / "voxangeles").rglob("*.flac"))
-        if not args.memory:
-            print(vector_path(), "kernels")
-            soundfile.write(scratch / "part.wav", soundfile.read(long, PEER_SAMPLES)[0], 16000)
-            kernel(
-                long,
-                compare(f"{args.minutes} minutes of WAV at 16 kHz", [long], [scratch / "part.wav"], scratch)["scipy"],
-            )
-            compare(f"{len(words)} words of FLAC at 44.1 kHz", words, words[::20], scratch)
-            start_up(words[0], scratch)
-        commands(long, scratch, args.minutes)
+        long, words = real_speech(scratch / "long.wav", minutes), sorted((CORPORA / "voxangeles").rglob("*.flac"))
+        waves = as_wav(words, scratch / "words")
+        print(vector_path(), "kernels")
+        soundfile.write(scratch / "part.wav", soundfile.read(long, PEER_SAMPLES)[0], 16000)
+        peers = compare(f"{minutes} minutes of WAV at 16 kHz", [long], [scratch / "part.wav"], scratch)
+        kernel(long, peers["scipy"])
+        compare(f"{len(words)} words of WAV at 44.1 kHz", waves, waves[::20], scratch)
+        compare("The same words as FLAC", words, words[::20], scratch)
+        soundfile.write(scratch / "word.mp3", *soundfile.read(words[0]))
+        start_up([waves[0], words[0], scratch / "word.mp3"], scratch)
