@@ -12,9 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,7 +37,16 @@ from edge.recorder.takes import list_takes
 from edge.recorder.tiers import Annotator
 from edge.sync import pooling
 from tools.recorder_benchmark import megabytes, processor_s
-from tools.sync_rig import Mosquitto, Relay, free_port, pooled_segments, running_hub, shared_segments
+from tools.sync_rig import (
+    Mosquitto,
+    Relay,
+    edge_command,
+    free_port,
+    hub_process,
+    pooled_segments,
+    running_hub,
+    shared_segments,
+)
 
 CONSENT: dict[str, Any] = {"speakers": ["A speaker"], "consent": "results"}
 
@@ -52,21 +60,6 @@ def _joined(folder: Path, seconds: float) -> np.ndarray:
     return np.concatenate(parts)
 
 
-def _command(*arguments: object) -> list[str]:
-    return [sys.executable, "-m", "edge", *map(str, arguments)]
-
-
-@contextmanager
-def _hub_process(*arguments: object) -> Iterator[int]:
-    """Gives its id, once it is up."""
-    with subprocess.Popen(_command("hub", *arguments), stderr=subprocess.PIPE) as hub:
-        try:
-            assert hub.stderr and any(b"is up" in line for line in hub.stderr)
-            yield hub.pid
-        finally:
-            hub.terminate()
-
-
 def timed(folder: Path, source: Path, *, by_command: bool) -> None:
     """With TLS, through the hub's own broker. The withdrawal is of the speaker of every take."""
     (project := folder / "project").mkdir(parents=True)
@@ -76,7 +69,7 @@ def timed(folder: Path, source: Path, *, by_command: bool) -> None:
     with Project(project) as opened:
         catch_up_if_free(opened)
     enrol(folder / "hub", "north", project, host="127.0.0.1", port=(port := free_port()))
-    with _hub_process(folder / "hub", "--port", port, "--listen", "127.0.0.1") as hub:
+    with hub_process(folder / "hub", "--port", port, "--listen", "127.0.0.1") as hub:
         for step in ("first", "idle", "one take changed", "withdrawal"):
             if step == "one take changed":
                 takes(project, "1", gloss="changed")
@@ -84,7 +77,7 @@ def timed(folder: Path, source: Path, *, by_command: bool) -> None:
                 consent(project, consent(project)[0].name, "none")
             hub_s, own_s, began, memory = processor_s(hub), time.process_time(), time.monotonic(), ""
             if by_command:
-                with subprocess.Popen(_command("sync", project, "--once"), stdout=subprocess.DEVNULL) as sync:
+                with subprocess.Popen(edge_command("sync", project, "--once"), stdout=subprocess.DEVNULL) as sync:
                     _, status, usage = os.wait4(sync.pid, 0)
                 own_s, memory = (
                     usage.ru_utime + usage.ru_stime,
@@ -110,7 +103,7 @@ def scale(folder: Path, corpora: Path) -> None:
     for count in (25, 50, 100, 200):
         with (
             closing(Mosquitto(folder)) as broker,
-            _hub_process(folder / f"hub{count}", "--broker", broker.url) as hub,
+            hub_process(folder / f"hub{count}", "--broker", broker.url) as hub,
             ThreadPoolExecutor(8) as threads,
         ):
             idle_s, began = processor_s(hub), time.monotonic()
@@ -171,9 +164,9 @@ def pooled(folder: Path, corpora: Path) -> None:
                         (out / take.source).with_suffix(".TextGrid").write_bytes(text)
     for gold in ("voxangeles", "timit"):
         for name in ("alone", "pooled", "deep"):
-            command = [sys.executable, corpora.parent / "tools/score.py", "segments", corpora / gold, folder / name]
+            score = [sys.executable, corpora.parent / "tools/score.py", "segments", corpora / gold, folder / name]
             print(
-                f"{gold}, {name}: AMI {json.loads(subprocess.check_output(list(map(str, command))))['ami']}", flush=True
+                f"{gold}, {name}: AMI {json.loads(subprocess.check_output(list(map(str, score))))['ami']}", flush=True
             )
 
 

@@ -6,7 +6,6 @@ python -m tools.sync_faults [--faults 100] [--seed 0]
 import argparse
 import random
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -19,7 +18,7 @@ from edge.jobs.sync import sync_project
 from edge.recorder.project import TAKES, TEAM_MODEL
 from edge.settings import SyncSettings
 from edge.sync.link import Link, LinkError
-from tools.sync_rig import Mosquitto, Relay, add_babble, pooled_segments, running_hub, shared_segments
+from tools.sync_rig import Mosquitto, Relay, add_babble, edge_command, pooled_segments, running_hub, shared_segments
 
 RECORDERS = 3
 
@@ -28,7 +27,7 @@ class Command:
     """Started again whenever it has ended."""
 
     def __init__(self, *arguments: object) -> None:
-        self._command = [sys.executable, "-m", "edge", *map(str, arguments)]
+        self._command = edge_command(*arguments)
         self._process: subprocess.Popen[bytes] | None = None
 
     def keep_running(self) -> None:

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -113,6 +114,23 @@ def running_hub(folder: Path, **options: Any) -> Iterator[list[str]]:
     finally:
         stop.set()
         thread.join()
+
+
+def edge_command(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "edge", *map(str, arguments)]
+
+
+@contextmanager
+def hub_process(folder: Path, *options: object) -> Iterator[int]:
+    """Gives its id, once it is up. Its log is kept beside its folder."""
+    log = folder.with_name(f"{folder.name}.log")
+    with log.open("wb") as errors, subprocess.Popen(edge_command("hub", folder, *options), stderr=errors) as process:
+        try:
+            wait_for(lambda: b"is up" in log.read_bytes())
+            yield process.pid
+            assert process.poll() is None, "the hub crashed"
+        finally:
+            process.terminate()
 
 
 def add_babble(project: Path, seed: int, speaker: str, consent: str | None, seconds: float = 2, **options: Any) -> None:

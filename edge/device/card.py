@@ -1,5 +1,6 @@
 """`phonotome.toml` on the boot partition. A mistake costs its own line, and no more."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,11 +12,14 @@ import tomli
 from edge.device.networks import MOST_NETWORKS, Network, check_passphrase
 from edge.errors import PhonotomeError, require
 from edge.recorder.project import ENROLMENT
-from edge.settings import FILE_NAME, Settings, changed
+from edge.settings import FILE_NAME, LARGEST_BYTES, Settings, SyncSettings, changed, plain_toml
+from edge.sync.enrolment import check_account
+from edge.user_files import read_text
 
-LARGEST_BYTES, MOST_MISTAKES = 64_000, 20
+LONGEST_LINE, MOST_MISTAKES = 3000, 20
 
-_CURLY_QUOTES = re.compile(r'(?m)^([\w \t-]+=[ \t]*)[“”„"]([^\n]*?)[“”"](?=[ \t]*(#|$))')
+# A password of digits is often typed bare, and may start with 0.
+_BARE_DIGITS = re.compile(r"(?im)^([ \t]*+(?:name|ssid|password)[ \t]*+=[ \t]*+)(\d++)(?=[ \t]*+(#|$))")
 
 
 @dataclass(frozen=True)
@@ -66,43 +70,43 @@ def read_card(folder: Path) -> Card:
         if (folder / f"{name}.txt").exists():
             mistakes.append(f"{name}.txt is not read: remove .txt from its name")
         try:
-            with (folder / name).open("rb") as file:
-                data = file.read(LARGEST_BYTES + 1)
-            if len(data) > LARGEST_BYTES:
-                raise PhonotomeError("it may have at most 64 kB")
-            for section, values in _sections(data.decode("utf-8-sig"), mistakes):
+            text = read_text(folder / name, "it", LARGEST_BYTES) if (folder / name).exists() else ""
+            for section, values in _sections(text, mistakes):
                 _accept(card, section, values, mistakes)
-        except FileNotFoundError:
-            pass
-        except UnicodeDecodeError:
-            mistakes.append("the encoding is not UTF-8; save the file as plain text in UTF-8")
-        except (OSError, PhonotomeError, RecursionError) as error:
-            mistakes.append(str(error))
-        card.mistakes += [f"{name}: {mistake}" for mistake in mistakes[:MOST_MISTAKES]]
+        except PhonotomeError as error:
+            mistakes.append(str(error).removeprefix(str(folder / name)).lstrip(":, "))
+        card.mistakes += [f"{name}: {mistake[:300]}" for mistake in mistakes[:MOST_MISTAKES]]
     return card
 
 
 def _sections(text: str, mistakes: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each is parsed alone, so that the keys under a broken heading never fall to the one above."""
-    if text.startswith("{\\rtf"):
-        raise PhonotomeError("it was saved as rich text; in TextEdit, choose Format, Make Plain Text")
-    text = _CURLY_QUOTES.sub(r'\1"\2"', re.sub("\r\n?", "\n", text).replace("\xa0", " "))
     first = 1
-    for part in re.split(r"(?m)^(?=[ \t]*\[)", text):
+    for part in re.split(r"(?m)^(?=[ \t]*+\[)", _BARE_DIGITS.sub(r'\1"\2"', plain_toml(text))):
         lines = part.split("\n")
         for name, values in _parse(lines, first, mistakes).items():
-            values = values[0] if values and isinstance(values, list) else values  # as in [[wifi]]
-            if isinstance(values, dict):
-                yield name.lower().replace("-", ""), values
-            else:
-                yield "device", {name: values}
+            for table in values if isinstance(values, list) else [values]:  # as in [[wifi]]
+                yield (_plain(name).replace("_", ""), table) if isinstance(table, dict) else ("device", {name: table})
         first += len(lines) - 1
 
 
+def _plain(key: str) -> str:
+    return re.sub("[ -]", "_", key.strip().lower())
+
+
 def _parse(lines: list[str], first: int, mistakes: list[str]) -> dict[str, Any]:
+    for place, line in enumerate(lines):
+        if len(line) > LONGEST_LINE:
+            mistakes.append(f"line {first + place} is left out: it has over {LONGEST_LINE:,} characters")
+            lines[place] = ""
+            if line.lstrip().startswith("["):
+                return {}
     while len(mistakes) < MOST_MISTAKES:
         try:
             return tomli.loads("\n".join([*lines, ""]))
+        except RecursionError:
+            mistakes.append(f"the section that starts on line {first} is left out: it has too many brackets")
+            break
         except tomli.TOMLDecodeError as error:
             place = error.lineno - 1
             hint = "; text needs quotation marks" if error.msg == "Invalid value" else ""
@@ -115,21 +119,31 @@ def _parse(lines: list[str], first: int, mistakes: list[str]) -> dict[str, Any]:
 
 
 def _accept(card: Card, section: str, values: dict[str, Any], mistakes: list[str]) -> None:
-    for key, value in values.items():
-        key = "name" if (section, key.lower()) == ("wifi", "ssid") else key.lower().replace("-", "_")
-        # A password of digits is often typed bare.
-        value = str(value) if key in ("name", "password") and type(value) is int else value
+    for typed, value in values.items():
+        key = "name" if (section, _plain(typed)) == ("wifi", "ssid") else _plain(typed)
         try:
-            if section == "serve":
-                raise PhonotomeError("this section is the recorder's own; the password goes under [device]")
-            card.settings = changed(card.settings, {section: {key: value}})
+            card.settings = _with(card.settings, section, key, value)
             card.sections.setdefault(section, {})[key] = value
         except PhonotomeError as error:
             mistakes.append(f"[{section}] {key} is left out: {error}")
     if network := card.sections.pop("wifi", None):
         try:
-            Network(**network).check()
+            (checked := changed(Network(), network)).check()
             require("the number of networks", len(card.networks) + 1, 0, MOST_NETWORKS)
-            card.networks.append(Network(**network))
+            card.networks.append(checked)
         except PhonotomeError as error:
             mistakes.append(f"the network “{network.get('name', '')}” is left out: {error}")
+
+
+def _with(settings: CardSettings, section: str, key: str, value: object) -> CardSettings:
+    """What would only fail later, where nobody sees it, is checked now."""
+    if section == "serve":
+        raise PhonotomeError("this section is the recorder's own; the password goes under [device]")
+    settings = changed(settings, {section: {key: value}})
+    if section == "sync":
+        check_account(changed(SyncSettings(), {key: value}))
+    if key == "language" and not os.path.exists(str(value)):  # noqa: PTH110 (the name may be too long for a path)
+        from edge.languages import load_language
+
+        load_language(settings.analysis.language)
+    return settings

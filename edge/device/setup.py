@@ -4,13 +4,14 @@ import json
 import secrets
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edge.atomic import replacing
 from edge.device.card import Card, host_name, read_card
 from edge.device.networks import HOTSPOT_ADDRESS, Network, write_networks
 from edge.device.system import Places, writable, write
 from edge.errors import PhonotomeError
+from edge.settings import load_settings
 
 REPORT = "phonotome-report.txt"
 FORMAT = 1
@@ -27,12 +28,7 @@ def prepare(places: Places) -> tuple[Card, Identity]:
     card = read_card(places.boot)
     device, own = card.settings.device, _own_identity(places.private / "identity.json", card.mistakes)
     identity = Identity(device.name or own.name, device.password or own.password)
-    sections = {name: values for name, values in card.sections.items() if name != "device"}
-    sections["serve"] = {"password": identity.password, "port": 80, "power_off": "phonotome device power-off"}
-    lines = []
-    for section, values in sections.items():
-        lines += [f"[{section}]", *(f"{key} = {json.dumps(own, ensure_ascii=False)}" for key, own in values.items())]
-    write(places.made / "settings.toml", "\n".join([*lines, ""]), 0o600)
+    _write_settings(places.made / "settings.toml", card, identity)
     write(places.made / "pins.json", json.dumps([device.button_gpio, device.led_gpio]), 0o644)
     write_networks(places.made / "networks.json", [Network(*identity), *card.networks])
     # An iPhone asks no DNS server for a name in .local.
@@ -40,6 +36,24 @@ def prepare(places: Places) -> tuple[Card, Identity]:
     write(places.made / "names.conf", "".join(f"address=/{name}/{HOTSPOT_ADDRESS}\n" for name in names), 0o644)
     write(places.made / "authorized_keys", device.ssh_key or "", 0o644)
     return card, identity
+
+
+def _write_settings(path: Path, card: Card, identity: Identity) -> None:
+    """They are read back, since a recorder that cannot read them does not start."""
+    serve = _toml({"serve": {"password": identity.password, "port": 80, "power_off": "phonotome device power-off"}})
+    write(path, serve + _toml({name: values for name, values in card.sections.items() if name != "device"}), 0o600)
+    try:
+        load_settings(path)
+    except PhonotomeError as error:
+        card.mistakes.append(f"Only [device] and [wifi] are used: {str(error).removeprefix(f'{path}: ')[:300]}")
+        write(path, serve, 0o600)
+
+
+def _toml(sections: dict[str, dict[str, Any]]) -> str:
+    return "".join(
+        f"[{name}]\n" + "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
+        for name, values in sections.items()
+    )
 
 
 def _own_identity(path: Path, mistakes: list[str]) -> Identity:
@@ -51,7 +65,7 @@ def _own_identity(path: Path, mistakes: list[str]) -> Identity:
             write(path, json.dumps({"format": FORMAT, **new._asdict()}), 0o600, durable=True)
         stored = json.loads(path.read_bytes())
         return Identity(stored["name"], stored["password"])
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, ValueError, KeyError, TypeError) as error:
         mistakes.append(f"The data partition cannot be used ({error}). Copy the takes off before you flash the card.")
         return new
 

@@ -8,21 +8,28 @@ import tarfile
 from pathlib import Path
 
 from edge.atomic import replacing, sync_folder
-from edge.device.backup import digest_on_disk
+from edge.device.system import CHUNK, digest_on_disk
 from edge.errors import PhonotomeError
 
 FORMAT = 1
 SYSTEM, SUMS, CHOICE = "system.squashfs", "SHA256SUMS", "system.txt"
 PARTITIONS = {"a": 2, "b": 3}
 MOST_FILES = 200
+LONGEST_TEXT = 100 * MOST_FILES
+
+_ROOT = re.compile(r"(root=PARTUUID=\w+)-\d+")
 
 
 def install_upgrade(file: Path, slot: str, partition: Path) -> None:
     """`file` is on the boot partition, and `slot` is the system that is not running."""
     folder = file.parent / slot
     try:
+        _check_plain(file)
         with tarfile.open(file, "r:") as archive:
             sums = _checked_sums(archive)
+            line, roots = _ROOT.subn(rf"\1-{PARTITIONS[slot]:02}", _text(archive, "cmdline.txt"))
+            if not roots:
+                raise ValueError("it names no system to start")
             if archive.getmember(SYSTEM).size > _size(partition):
                 raise PhonotomeError("it is too large for this card; back up, and flash the new image")
             shutil.rmtree(folder, ignore_errors=True)
@@ -30,14 +37,13 @@ def install_upgrade(file: Path, slot: str, partition: Path) -> None:
             for name, digest in sums.items():
                 target, member = partition if name == SYSTEM else folder / name, archive.getmember(name)
                 with target.open("r+b" if name == SYSTEM else "wb") as sink:
-                    shutil.copyfileobj(archive.extractfile(member), sink, 1 << 20)  # type: ignore[arg-type]
+                    shutil.copyfileobj(archive.extractfile(member), sink, CHUNK)  # type: ignore[arg-type]
                     sink.flush()
                     os.fsync(sink.fileno())
                 if digest_on_disk(target, member.size) != digest:
                     raise PhonotomeError(f"the card does not give {name} back as it was written")
     except (tarfile.TarError, KeyError, ValueError, EOFError) as error:
         raise PhonotomeError("it is damaged or incomplete; copy it to the card again") from error
-    line = re.sub(r"(root=PARTUUID=\w+)-\d+", rf"\1-{PARTITIONS[slot]:02}", (folder / "cmdline.txt").read_text())
     with replacing(folder / "cmdline.txt", durable=True) as sink:
         sink.write(line.encode())
     sync_folder(file.parent)
@@ -54,14 +60,27 @@ def _size(partition: Path) -> int:
         return file.seek(0, os.SEEK_END)
 
 
+def _check_plain(file: Path) -> None:
+    """tarfile follows links, fills holes and loads extended headers of any size, and the boot would wait for it."""
+    with file.open("rb") as data:
+        for _ in range(MOST_FILES):
+            if not any(block := data.read(tarfile.BLOCKSIZE)):
+                return
+            member = tarfile.TarInfo.frombuf(block, "ascii", "strict")
+            if member.type != tarfile.REGTYPE or not 0 <= member.size <= file.stat().st_size:
+                break
+            data.seek(member.size + -member.size % tarfile.BLOCKSIZE, os.SEEK_CUR)
+    raise ValueError("it holds more than a few plain files")
+
+
+def _text(archive: tarfile.TarFile, name: str) -> str:
+    return file.read(LONGEST_TEXT).decode() if (file := archive.extractfile(name)) else ""
+
+
 def _checked_sums(archive: tarfile.TarFile) -> dict[str, str]:
     """Everything is checked before the older system, which is the way back, is written over."""
-
-    def read(name: str) -> str:
-        return file.read(100 * MOST_FILES).decode() if (file := archive.extractfile(name)) else ""
-
-    sums = {name: digest for digest, name in re.findall(r"(?m)^([0-9a-f]{64})  (\w[\w.-]*)$", read(SUMS))}
-    if read("format").strip() != str(FORMAT):
+    sums = {name: digest for digest, name in re.findall(r"(?m)^([0-9a-f]{64})  (\w[\w.-]*)$", _text(archive, SUMS))}
+    if _text(archive, "format").strip() != str(FORMAT):
         raise PhonotomeError("this release cannot read it; back up, and flash the new image")
     for name in {*sums, SYSTEM, "vmlinuz", "initrd", "cmdline.txt"}:
         file = archive.extractfile(name)

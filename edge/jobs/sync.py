@@ -8,7 +8,7 @@ from pathlib import Path
 from edge.audio.finding import PathLike
 from edge.recorder.learning import catch_up_if_free
 from edge.recorder.project import ENROLMENT, Project
-from edge.sync.enrolment import check_account, read_enrolment, write_enrolment
+from edge.sync.enrolment import check_account, copy_enrolment
 from edge.sync.link import address_of
 from edge.sync.service import SyncReport, keep_syncing, sync_once
 
@@ -33,7 +33,7 @@ def sync_project(
     stop = stop or threading.Event()
     with Project(project) as opened:
         if enrolment:
-            write_enrolment(opened.folder / ENROLMENT, read_enrolment(Path(enrolment)))
+            copy_enrolment(Path(enrolment), opened.folder / ENROLMENT)
         options = {"sync": {"broker": broker, "audio": audio, "patience_s": patience_s}}
         settings = opened.read_settings(options, Path(settings_file) if settings_file else None).sync
         address_of(settings.broker)

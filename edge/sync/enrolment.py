@@ -6,26 +6,37 @@ from pathlib import Path
 from edge.atomic import replacing
 from edge.errors import PhonotomeError
 from edge.settings import Settings, SyncSettings, load_settings
-from edge.sync.link import address_of, tls_context
+from edge.sync.link import address_of, check_trust
 from edge.sync.messages import checked_name
 
 
 def write_enrolment(path: Path, settings: SyncSettings) -> None:
     """In ASCII, so that it outlives any editor's choice of encoding."""
     lines = [f"# The key of the recorder {settings.name} to its team's hub. Keep it secret.", "[sync]"]
-    lines += [
-        f"{key} = {json.dumps(value)}"
-        for key in ("broker", "name", "password", "server_name")
-        if (value := getattr(settings, key))
-    ]
+    lines += [f"{key} = {json.dumps(getattr(settings, key))}" for key in ("broker", "name", "password", "server_name")]
+    _write_secret(path, "\n".join([*lines, f'certificate = """\n{settings.certificate}"""\n']).encode())
+
+
+def copy_enrolment(source: Path, target: Path) -> None:
+    """One that cannot work never replaces one that does."""
+    read_enrolment(source)
+    _write_secret(target, source.read_bytes())
+
+
+def _write_secret(path: Path, data: bytes) -> None:
     with replacing(path, durable=True, mode=0o600) as file:
-        file.write("\n".join([*lines, f'certificate = """\n{settings.certificate or ""}"""\n']).encode())
+        file.write(data)
 
 
 def read_enrolment(path: Path) -> SyncSettings:
     settings = load_settings(path, Settings()).sync
     try:
-        if not (settings.broker and settings.name and settings.password):
+        if not (
+            settings.broker
+            and settings.name
+            and settings.password
+            and (settings.certificate or not settings.server_name)
+        ):
             raise PhonotomeError("it is not an enrolment file, or is cut short")
         check_account(settings)
     except PhonotomeError as error:
@@ -39,5 +50,4 @@ def check_account(settings: SyncSettings) -> None:
         address_of(settings.broker)
     if settings.name:
         checked_name(settings.name)
-    if settings.certificate or settings.server_name:
-        tls_context(settings)
+    check_trust(settings)

@@ -83,11 +83,16 @@ class _Context(ssl.SSLContext):
         return super().wrap_socket(sock, *flags, **options)
 
 
-def tls_context(settings: SyncSettings) -> ssl.SSLContext:
-    context = _Context(ssl.PROTOCOL_TLS_CLIENT)
-    context.minimum_version, context.server_name = ssl.TLSVersion.TLSv1_2, settings.server_name
+def check_trust(settings: SyncSettings) -> None:
     if settings.server_name and not _is_host(settings.server_name):
         raise PhonotomeError("server_name under [sync] is not a host's name; copy the enrolment file again")
+    if settings.certificate:
+        _context(settings)
+
+
+def _context(settings: SyncSettings) -> _Context:
+    context = _Context(ssl.PROTOCOL_TLS_CLIENT)
+    context.minimum_version, context.server_name = ssl.TLSVersion.TLSv1_2, settings.server_name
     if not settings.certificate:
         context.load_default_certs()
         return context
@@ -112,7 +117,7 @@ class Link:
         client = self._client = Client(CallbackAPIVersion.VERSION2, f"pt{random_id()}", reconnect_on_failure=False)
         client.connect_timeout = CONNECT_S
         if self.address.tls:
-            client.tls_set_context(tls_context(settings))
+            client.tls_set_context(_context(settings))
         if settings.password:
             client.username_pw_set(settings.name, settings.password)
 

@@ -13,12 +13,12 @@ from edge.recorder.marks import EXCLUDED, Mark
 from edge.recorder.takes import LONGEST_TEXT
 from edge.sync.messages import Count, Id, Record
 
-LONGEST_S = 1e6
+LONGEST_S = 1e6  # of a take
 MOST_MARKS, MOST_TIERS, MOST_NAMINGS, MOST_EXCLUSIONS = 200_000, 200, 2000, 5000  # in a take
 MOST_CHECKED_TEXT = 10**8  # The `checked` tier may repeat every tier's name for each mark.
 
 Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
-Seconds = Annotated[float, Meta(ge=0, le=1e7)]
+Seconds = Annotated[float, Meta(ge=0, le=LONGEST_S)]
 Positive = Annotated[int, Meta(ge=1, le=10**6)]
 MarkRow = tuple[Count, Id, Text, Seconds, Seconds, Text, bool]
 """Counter, edit, tier, start, end, label, and whether it is undone."""

@@ -39,9 +39,9 @@ class Debt(NamedTuple):
 
 def own_name(project: Project) -> str:
     """For a recorder that was given none."""
-    with project.db.change():
-        project.db.put("name", name := project.db.get("name", f"recorder-{random_id()[:8]}"))
-    return str(name)
+    if not project.db.get("name"):
+        project.db.run("INSERT OR IGNORE INTO state VALUES ('name', ?)", json.dumps(f"recorder-{random_id()[:8]}"))
+    return str(project.db.get("name"))
 
 
 def _stamp(*parts: object) -> str:

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import soundfile
 
 import edge
 from edge.recorder.erasing import erase_takes
+from edge.recorder.marks import Mark, add_marks
 from edge.recorder.project import Project
 from edge.recorder.takes import list_takes
 
@@ -69,8 +72,35 @@ def test_only_erasing_removes_a_take_from_a_backup(project, stick, tmp_path):
     assert "1 takes that the project lacks" in edge.backup(older, stick).notes[0]
     assert len(takes(copy)) == 3 and len(list(copy.glob("earlier-*.db"))) == 1
     with Project(project) as opened, opened.writing():
+        digest = opened.db.value("SELECT sound FROM takes WHERE number = 1")
         erase_takes(opened, list_takes(opened)[:1])
     assert takes(edge.backup(project, stick).folder) == takes(project) and len(takes(copy)) == 2
+    assert not any(digest.encode() in path.read_bytes() for path in copy.glob("earlier-*.db"))
+
+
+def test_an_older_copy_of_a_project_never_replaces_later_corrections(project, stick, tmp_path):
+    edge.backup(project, stick)
+    shutil.copytree(project, older := tmp_path / "older")
+    with Project(project) as opened:
+        add_marks(opened, list_takes(opened)[0], [Mark("words", 0, 0.2, "a week's work")])
+    assert not edge.backup(project, stick).notes
+    (earlier,) = edge.backup(older, stick).folder.glob("earlier-*.db")
+    assert b"a week's work" in earlier.read_bytes()
+
+
+def test_a_damaged_database_on_the_stick_is_mended(project, stick):
+    (edge.backup(project, stick).folder / "project.db").write_bytes(b"noise" * 1000)
+    with Project(edge.backup(project, stick).folder) as copy:
+        assert len(list_takes(copy)) == 2
+
+
+@pytest.mark.skipif(subprocess.run(["unshare", "-m", "true"]).returncode, reason="it needs to mount")
+def test_a_card_that_has_become_read_only_is_backed_up(project, stick):
+    edge.backup(project, stick)
+    add(project, 3)
+    script = 'mount --bind -o ro "$1" "$1" && "$0" -m edge backup "$1" "$2"'
+    subprocess.run(["unshare", "-m", "sh", "-c", script, sys.executable, project, stick], check=True)
+    assert takes(next(stick.iterdir())) == takes(project)
 
 
 def test_two_projects_share_a_stick(project, stick, tmp_path):

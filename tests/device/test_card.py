@@ -42,6 +42,8 @@ def places(tmp_path):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace('= "', "= ‘").replace('"\n', "’\n"),
         CLEAN.replace('= "', "= “").replace('"\n', "”\n"),
         CLEAN.replace(" = ", "\xa0= "),
         CLEAN.replace("[wifi]\nname", "[[Wi-Fi]]\nSSID").replace("[device]", "[Device]"),
@@ -64,6 +66,10 @@ def test_a_file_as_editors_save_it_reads_as_a_clean_one(tmp_path, saved):
         ('ssh_key = "-----BEGIN OPENSSH PRIVATE KEY-----"', ".pub"),
         ("led_gpio = 99", "0 to 27"),
         ('country = "GH', "line 2"),
+        pytest.param("led_gpio = " + "9" * 5000, "line 2", id="a long number"),
+        ('[sync]\nbroker = "mqtt://192.168.1.20"\n[device]', "not encrypted"),
+        ('[sync]\ncertificate = "-----BEGIN CERTIFICATE-----"\n[device]', "damaged"),
+        ('[analysis]\nlanguage = "klingon"\n[device]', "no language"),
     ],
 )
 def test_a_mistake_is_named_and_costs_only_its_line(tmp_path, wrong, named):
@@ -72,13 +78,18 @@ def test_a_mistake_is_named_and_costs_only_its_line(tmp_path, wrong, named):
     assert card.settings.device.name == "North" and len(card.networks) == 2 and card.settings.record.channels == 2
 
 
+def test_a_password_of_digits_is_as_it_was_typed(tmp_path):
+    assert card_of(tmp_path, "password = 00123456  # mine").settings.device.password == "00123456"
+    assert "quotation marks" in card_of(tmp_path, "password = 1234_5678").mistakes[0]
+
+
 def test_a_networks_password_never_becomes_the_recorders(tmp_path):
     card = card_of(tmp_path, '[device]\nname = "a"\n[wifi\nname = "Café"\npassword = "open sesame"\n')
     assert card.settings.device.password is None and "line 3" in card.mistakes[0]
 
 
 @pytest.mark.parametrize(
-    ("data", "named"), [(CLEAN.encode("utf-16"), "UTF-8"), (b"{\\rtf1 x}", "Plain Text"), (b"#" * 70_000, "64 kB")]
+    ("data", "named"), [(CLEAN.encode("cp1252"), "UTF-8"), (b"{\\rtf1 x}", "Plain Text"), (b"#" * 70_000, "64 kB")]
 )
 def test_an_unreadable_file_is_explained(tmp_path, data, named):
     assert named in card_of(tmp_path, data).mistakes[0]

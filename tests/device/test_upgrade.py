@@ -32,6 +32,12 @@ def pack(boot, files):
     return boot / "new.upgrade"
 
 
+def special(kind, size):
+    member = tarfile.TarInfo("odd")
+    member.type, member.size = kind, size
+    return member.tobuf(tarfile.GNU_FORMAT)
+
+
 def test_an_upgrade_fills_the_other_system_and_chooses_it(boot):
     install_upgrade(pack(boot, FILES | {"../outside": b"x"}), "b", boot / "partition")
     assert (boot / "partition").read_bytes() == FILES["system.squashfs"].ljust(20_000, b"\0")
@@ -46,6 +52,12 @@ def test_an_upgrade_fills_the_other_system_and_chooses_it(boot):
         (FILES, lambda data: data.replace(b"systemsystem", b"systemsistem", 1), "damaged"),
         (FILES, lambda data: b"", "damaged"),
         ({name: data for name, data in FILES.items() if name != "initrd"}, bytes, "incomplete"),
+        (FILES | {"cmdline.txt": b"\xff"}, bytes, "damaged"),
+        (FILES | {"cmdline.txt": b"quiet"}, bytes, "damaged"),
+        (FILES | {f"file{number}": b"" for number in range(200)}, bytes, "damaged"),
+        (FILES, lambda data: special(tarfile.GNUTYPE_SPARSE, 0) + data, "damaged"),
+        (FILES, lambda data: special(tarfile.GNUTYPE_LONGNAME, 1 << 50) + data, "damaged"),
+        (FILES, lambda data: special(tarfile.REGTYPE, -512) + data, "damaged"),
         (FILES | {"format": b"2"}, bytes, "cannot read"),
         (FILES | {"system.squashfs": bytes(30_000)}, bytes, "too large"),
     ],

@@ -2,7 +2,6 @@
 
 import socket
 import subprocess
-import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,7 @@ import edge
 from edge.settings import load_settings
 from edge.sync import service
 from edge.sync.link import DeniedError, Link, LinkError, address_of
-from tools.sync_rig import add_babble, free_port, pooled_segments, running_hub, shared_segments, wait_for
+from tools.sync_rig import add_babble, edge_command, free_port, pooled_segments, running_hub, shared_segments, wait_for
 
 
 @pytest.fixture
@@ -45,6 +44,22 @@ def test_secrets_are_for_their_owner_alone(enrolled, tmp_path):
     edge.sync_project(tmp_path / "north")
     secrets = ["north/enrolment.toml", "hub/enrolments/south/enrolment.toml", "hub/.hub", "hub/.hub/key.pem"]
     assert not any((tmp_path / name).stat().st_mode & 0o077 for name in secrets)
+
+
+def test_an_enrolment_goes_into_a_folder_and_never_over_another(tmp_path):
+    file = edge.enrol(tmp_path / "hub", "north", tmp_path / "new project")
+    key = file.read_bytes()
+    assert file == tmp_path / "new project/enrolment.toml" and key.isascii()
+    with pytest.raises(edge.PhonotomeError, match="not south's"):
+        edge.enrol(tmp_path / "hub", "south", file.parent)
+    add_babble(file.parent, 1, "Ama", "results")
+    for damaged in (key[: key.index(b"certificate")], key[:-100] + key[-60:]):
+        (tmp_path / "copy.toml").write_bytes(damaged)
+        with pytest.raises(edge.PhonotomeError, match=r"cut short|damaged"):
+            edge.sync_project(file.parent, enrolment=tmp_path / "copy.toml")
+    assert file.read_bytes() == key
+    edge.revoke(tmp_path / "hub", "north")
+    assert edge.enrol(tmp_path / "hub", "north", file.parent).read_bytes() != key
 
 
 def test_a_recorder_neither_writes_nor_reads_as_another(enrolled, tmp_path):
@@ -84,16 +99,15 @@ def test_a_broker_without_tls_must_be_on_loopback(url):
 
 
 def test_the_commands_set_up_a_base_whose_broker_ends_with_it(tmp_path):
-    def command(*arguments):
-        return [sys.executable, "-m", "edge", *map(str, arguments)]
-
     root, port = Path(__file__).parents[2], free_port()
     add_babble(tmp_path / "p", 1, "Ama", "results")
     file = edge.enrol(tmp_path / "hub", "north")
-    with subprocess.Popen(command("hub", tmp_path / "hub", "--port", port, "--listen", "127.0.0.1"), cwd=root) as hub:
+    with subprocess.Popen(
+        edge_command("hub", tmp_path / "hub", "--port", port, "--listen", "127.0.0.1"), cwd=root
+    ) as hub:
         try:
             options = ["--once", "--enrolment", file, "--broker", f"mqtts://127.0.0.1:{port}"]
-            shown = subprocess.check_output(command("sync", tmp_path / "p", *options), cwd=root, text=True)
+            shown = subprocess.check_output(edge_command("sync", tmp_path / "p", *options), cwd=root, text=True)
         finally:
             hub.kill()
     assert "Delivered 1 takes" in shown and "Held back 1 take: the sound alone" in shown

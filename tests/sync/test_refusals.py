@@ -1,8 +1,8 @@
 """Bad input, given straight to a hub."""
 
-import hashlib
 import lzma
-import zlib
+from itertools import islice
+from unittest.mock import patch
 
 import msgspec
 import numpy as np
@@ -10,18 +10,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from edge.annotations.textgrid_reading import read_all_tiers
+from edge.clusters.phonotype import load_model
 from edge.recorder.ids import speaker_id, take_id
 from edge.recorder.project import Project
 from edge.recorder.stored import findings_of
-from edge.sync.bundles import findings_in, pack, unpack
-from edge.sync.holdings import Holdings
-from edge.sync.hub import Hub
-from edge.sync.messages import Put, Reply, Sound, Withdraw, decode, encode
-from edge.sync.notes import merged
+from edge.sync import pooling
+from edge.sync.bundles import Item, Kind, Packed, Results, findings_in, pack, unpack
+from edge.sync.messages import Sound, Withdraw, deflate, encode, inflate
+from edge.sync.notes import About, Anchored, Notes, merged
 from edge.sync.outbox import Outbox
+from tools.fuzzing import accepts, inputs
+from tools.sync_fuzz import TARGETS, Base, bombs, sample
 from tools.sync_rig import add_babble, pooled_segments, shared_segments
-
-TOPIC = "phonotome/1/north/up/s1"
 
 
 @pytest.fixture(scope="module")
@@ -31,23 +32,8 @@ def sent(tmp_path_factory):
     return outbox.kind, next(outbox.bundles(outbox.debts)), shared_segments(folder)
 
 
-class Base:
-    def __init__(self, folder):
-        self.folder, self.holdings = folder, Holdings(folder)
-        self.hub = Hub(self.holdings, len)
-
-    def ask(self, payload, topic=TOPIC):
-        replies = []
-        self.hub.receive(topic, payload, lambda topic, reply: replies.append(decode(reply, Reply)[0]))
-        self.hub.rest()
-        return replies[0] if replies else None
-
-    def put(self, data, **fields):
-        put = Put(1, hashlib.sha256(data).hexdigest(), len(data), 0, zlib.crc32(data), self.holdings.era)
-        return self.ask(encode(msgspec.structs.replace(put, **fields), data))
-
-    def files(self):
-        return {path: path.read_bytes() for path in self.folder.parent.rglob("*") if path.is_file()}
+def files(base):
+    return {path: path.read_bytes() for path in base.folder.parent.rglob("*") if path.is_file()}
 
 
 @pytest.fixture
@@ -57,7 +43,7 @@ def base(tmp_path):
 
 def test_bad_messages_are_refused_with_a_reason_and_change_nothing(base, sent):
     kind, (take,), _ = sent
-    good, before = pack(kind, [take]), base.files()
+    good, before = pack(kind, [take]), files(base)
     cases = [
         ("malformed", base.ask(b"\xff{")),
         ("malformed", base.ask(b"[" * 100_000)),
@@ -70,24 +56,80 @@ def test_bad_messages_are_refused_with_a_reason_and_change_nothing(base, sent):
         ("damaged", base.put(good, sha256="0" * 64)),
         ("stale", base.put(good, era=7)),
         ("malformed", base.put(good[:-20])),
-        ("oversized", base.put(lzma.compress(bytes(135_000_000), preset=0))),
+        ("oversized", base.put(lzma.compress(bytes(1_000_000), preset=0))),
         ("malformed", base.put(pack(kind, [take._replace(table=take.table * 1000)]))),
         ("malformed", base.put(pack(kind, [take._replace(vectors=take.vectors[1:])]))),
         ("incompatible", base.put(pack(msgspec.structs.replace(kind, identity={}), [take]))),
         ("no consent", base.put(b"RIFF....WAVE", sound=Sound(take.item.secret, "0" * 10))),
     ]
     assert [reply.refused[: len(reason)] for reason, reply in cases] == [reason for reason, _ in cases]
-    assert base.ask(b"{}", "phonotome/1/../up/s1") is None and base.files() == before
+    assert base.ask(b"{}", "phonotome/1/../up/s1").refused == "no answer" and files(base) == before
 
 
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_damaged_input_is_taken_or_refused_in_words(tmp_path, name):
+    target = TARGETS[name]
+    assert all(accepts(target, seed, tmp_path) for seed in target.seeds()[:1])
+    outcomes = {accepts(target, data, tmp_path) for data in islice(inputs(target, 0), 60)}
+    assert False in outcomes or not target.refusals
+
+
+def test_bombs_are_refused_and_change_nothing(base):
+    before = files(base)
+    assert {base.put(data).refused.partition(":")[0] for _, data in bombs()} == {"oversized", "malformed"}
+    assert files(base) == before
+
+
+@given(st.binary(max_size=20), st.integers(0, 5000))
+def test_what_a_recorder_packs_is_never_taken_for_a_bomb(piece, repeats):
+    assert inflate(deflate(piece * repeats), 200_000) == piece * repeats
+
+
+@st.composite
+def extreme_bundles(draw):
+    """Within every limit, but like no speech."""
+
+    def one_of(*values):
+        return draw(st.sampled_from(values))
+
+    cosines, tick = (-1, 0, 0.86, 1), (one_of(1, 160, 10**6), one_of(1, 16000, 10**6))
+    odd = Kind({"method": "x"}, tick, (one_of(1, 2, 64), one_of(*cosines), one_of(*cosines)))
+    kind, takes = one_of(sample()[0], sample("paper")[0], odd, Kind({"method": "paper"}, tick)), []
+    chance = np.random.default_rng(draw(st.integers(0, 99)))
+    for number in range(one_of(1, 3)):
+        count, (step_hz, per_octave) = one_of(0, 1, 2, 300), kind.steps
+        most = [one_of(0, 1), one_of(1, 30, 10**5), 7, *[32000 // step_hz] * 4, *[9 * per_octave] * 4]
+        table = (chance.integers(one_of(0, 1), 2, (count, 11)) * most).astype(np.uint32)
+        table[:, 1] = most[1]
+        vectors = chance.choice(one_of([-1, 1], [-128, 127], [127]), (count, kind.dimensions)).astype(np.int8)
+        end_s = float(table[:, :2].sum()) * kind.tick[0] / kind.tick[1]
+        times = sorted(min(one_of(0, 1e-9, end_s / 2, end_s, 1e6), 1e6) for _ in range(2))
+        text = one_of("", " ", "\n", '"', "excluded", "checked", "clusters", "phones", "\U0010ffff" * 100)
+        marks = [(n, "1" * 16, one_of(text, "excluded"), *times, text, False) for n in range(one_of(0, 2))]
+        spots = [min(end_s * share, 1e6) for share in chance.random(one_of(1, 200)).tolist()]
+        anchors = [Anchored(f"{n:016}", one_of(text, str(n)), text, [at_s]) for n, at_s in enumerate(spots)]
+        started = one_of(None, -(10**10), 10**11)
+        about = About(0, one_of(0, 2**48), int(end_s * 8000) + 1, 8000, 0, 0, [text or "-"], started, gloss=text)
+        results = Results("0" * 10, count, one_of(None, "a " * count), {"pitch": one_of(([], ""), ([0] * 4, '" "'))})
+        item = Item(f"{number:016}", "0" * 10, Notes(about, 1, [], marks, anchors), results)
+        takes.append(Packed(item, table, vectors))
+    return pack(kind, takes)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.floats(0, 1, exclude_max=True), st.sampled_from(b'09-."[,e\x00\x7f\xff'))
-def test_no_changed_byte_in_a_bundle_stops_the_hub(tmp_path_factory, sent, where, byte):
-    plain = bytearray(lzma.decompress(pack(*sent[:2])))
-    plain[int(where**2 * len(plain))] = byte
-    base = Base(tmp_path_factory.mktemp("changed") / "hub")
-    reply = base.put(lzma.compress(plain, preset=0))
-    assert len(list(base.folder.glob("recorders/north/*.TextGrid"))) == (0 if reply.refused else 1)
+@given(extreme_bundles(), st.sampled_from([1, 1024]))
+def test_whatever_the_hub_accepts_it_can_pool_and_draw(tmp_path_factory, data, branch):
+    base = Base(tmp_path_factory.mktemp("extreme") / "hub")
+    with patch.object(pooling, "BRANCH_TAKES", branch):
+        refused = base.put(data).refused
+    grids = list(base.folder.glob("recorders/north/*.TextGrid"))
+    assert (
+        not grids
+        if refused
+        else all(map(read_all_tiers, grids)) and load_model(base.folder / "team.phonotype") is not None
+    )
+    base.holdings.db.close()
 
 
 def test_names_in_a_message_stay_text(base, sent):
@@ -95,7 +137,7 @@ def test_names_in_a_message_stay_text(base, sent):
     about = msgspec.structs.replace(take.item.notes.about, speakers=["../../x"], source="../../../x.wav", gloss="=1+1")
     notes = msgspec.structs.replace(take.item.notes, about=about, marks=[(1, "0" * 16, '../"\n', 0, 1, '"', False)])
     assert not base.put(pack(kind, [take._replace(item=msgspec.structs.replace(take.item, notes=notes))])).refused
-    assert all(base.folder in path.parents and "x" not in path.stem[-1:] for path in base.files())
+    assert all(base.folder in path.parents and "x" not in path.stem[-1:] for path in files(base))
     assert pooled_segments(base.folder) == segments
 
 

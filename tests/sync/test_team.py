@@ -1,20 +1,21 @@
 import shutil
+import time
 from contextlib import closing
 
 import pytest
 
 import edge
-from edge.annotations.textgrid import read_textgrid
+from edge.annotations.textgrid_reading import read_textgrid
 from edge.clusters.phonotype import load_model
 from edge.recorder.learning import labelling
 from edge.recorder.marks import Mark, add_marks, undo
 from edge.recorder.names import add_naming
 from edge.recorder.project import Project
 from edge.recorder.prompts import prompt_lists, prompts_of
-from edge.recorder.takes import list_takes, path_of
+from edge.recorder.takes import list_takes, path_of, update_take
 from edge.recorder.tiers import Annotator
 from edge.settings import SyncSettings
-from edge.sync import conversation, pooling
+from edge.sync import conversation, pooling, serving
 from edge.sync.service import BackgroundSync
 from tools.sync_faults import trial
 from tools.sync_rig import Mosquitto, add_babble, pooled_segments, running_hub, shared_segments, wait_for
@@ -120,6 +121,7 @@ def test_two_names_for_one_cluster_both_stand_until_someone_chooses(team):
     team.sync(a, b, a)
     assert [names(labelling(Project(folder)).model) for folder in (a, b)] == [{"ɑ"}, {"a"}]
     assert names(load_model(team.hub / "team.phonotype")) == {"a | ɑ"} and "yes" in (team.hub / "names.tsv").read_text()
+    assert all(standing.recorder in (team.hub / "names.tsv").read_text() for standing in edge.hub_status(team.hub))
     name(a, "ɑ", namings)
     team.sync(a, b)
     assert names(labelling(Project(b)).model) == names(load_model(team.hub / "team.phonotype")) == {"ɑ"}
@@ -168,6 +170,36 @@ def test_a_broker_with_no_hub_has_delivered_nothing(tmp_path, monkeypatch):
             with running_hub(tmp_path / "hub", broker=broker.url):
                 wait_for(lambda: background.status().connected)
             assert background.status().owed_takes == 0
+
+
+def test_a_recorder_waits_for_a_hub_that_is_busy(tmp_path, monkeypatch):
+    monkeypatch.setattr(conversation, "FIRST_WAIT_S", 0.7)
+    monkeypatch.setattr(serving, "BUSY_S", 0.05)
+    monkeypatch.setattr(pooling.Pool, "update", lambda pool, update=pooling.Pool.update: time.sleep(2) or update(pool))
+    add_babble(tmp_path / "a", 1, "Ama", "results")
+    with closing(Mosquitto(tmp_path)) as broker, running_hub(tmp_path / "hub", broker=broker.url):
+        edge.sync_project(tmp_path / "a", broker=broker.url, patience_s=1, trouble=pytest.fail)
+    assert pooled_segments(tmp_path / "a") == shared_segments(tmp_path / "a")
+
+
+def test_a_file_that_the_hub_cannot_write_is_named_and_stops_nothing(team):
+    (team.hub / "names.tsv").unlink()
+    (team.hub / "names.tsv").mkdir()
+    with pytest.raises(edge.PhonotomeError, match=r"names\.tsv: Is a directory"):
+        team.sync(a := team.add("a", 1))
+    (team.hub / "names.tsv").rmdir()
+    team.sync(a)
+    assert len(team.files("TextGrid")) == 1 and pooled_segments(a) == shared_segments(a)
+
+
+def test_a_take_that_cannot_be_sent_holds_back_no_other(team):
+    for seed in range(4):
+        a = team.add("a", seed)
+    first, second, *_ = list_takes(project := Project(a))
+    add_marks(project, first, [Mark(f"tier {number}", 0, 1, "x") for number in range(201)])
+    update_take(project, second.id, gain=-1)
+    errors = edge.sync_project(a, broker=team.broker.url).errors
+    assert second.id in errors[0] and "at most 200 tiers" in errors[1] and len(team.files("TextGrid")) == 2
 
 
 def test_sync_works_beside_a_writer(team):
