@@ -1,35 +1,40 @@
-"""How fast each view opens, and what the service costs, with 5,000 takes and an hour-long one.
+"""Time each view and action of the page in Chromium, and measure the service's memory.
 
-python -m tools.page_benchmark FOLDER [--speech DIR]. The project is built in FOLDER, and used again if it is there.
+    python -m tools.page_benchmark PROJECT... [--speech DIR] [--quick]
+
+It works on a copy beside each project, whose takes are hard links. `tools.recorder_scale` builds three projects.
 """
 
 import argparse
+import io
 import os
 import re
 import shutil
 import statistics
 import time
-from contextlib import closing, suppress
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
 
 import soundfile
 
-import edge
 from edge.audio.alsa import BUFFER_S
 from edge.audio.takes import HEADER
-from edge.recorder.consent import set_speakers
-from edge.recorder.ids import random_id
 from edge.recorder.learning import catch_up_if_free
 from edge.recorder.marks import Mark, add_marks
-from edge.recorder.project import Project
+from edge.recorder.project import DATABASE, TAKES, Project
 from edge.recorder.prompts import store_prompts
-from edge.recorder.takes import add_take, find_take, list_takes, path_of
+from edge.recorder.takes import find_take, list_takes, path_of
 from edge.recorder.tiers import Annotator
-from tools.page_rig import Browser, Service, served, until
+from edge.web.upkeep import SETTLE_S
+from tools.page_rig import Browser, Reply, Service, served, until
 from tools.recorder_rig import FORMAT, SPEECH, PacedMicrophone, speech
 
-TAKES, DIFFERENT, TAKE_S, CORRECTED, NAMED, REPEATS, RECORDED_S = 5000, 100, 2, 300, 30, 7, 30
+CORRECTED_TAKES, CORRECTED_S, PROMPTS, NAMED, REPEATS, RECORDED_S = 300, 600, 2000, 30, 5, 20
 
 _OPEN = """const [view, done] = arguments, main = document.querySelector("main"), began = performance.now();
 new MutationObserver((_, observer) => {
@@ -39,42 +44,26 @@ new MutationObserver((_, observer) => {
 location.hash = view;"""
 
 
-def build(project: Path, sound: bytes) -> None:
-    """Take 1 lasts an hour. The short takes are copies of a hundred, and some have corrections or a typed form."""
-    (sounds := project.with_name("sounds")).mkdir(parents=True, exist_ok=True)
-    samples = FORMAT.decode(sound)
-    with soundfile.SoundFile(sounds / "0.wav", "w", FORMAT.rate_hz, 1, "PCM_24") as hour:
-        while hour.frames < 3600 * FORMAT.rate_hz:
-            hour.write(samples[: 3600 * FORMAT.rate_hz - hour.frames])
-    for number in range(DIFFERENT):
-        piece = samples[number * TAKE_S * FORMAT.rate_hz :][: TAKE_S * FORMAT.rate_hz]
-        soundfile.write(sounds / f"word {number}.wav", piece, FORMAT.rate_hz, "PCM_24")
-    edge.import_files(project, sounds, speakers=["Speaker 0"], consent="audio")
-    shutil.rmtree(sounds)
-    with Project(project) as opened:
-        models, annotator = list_takes(opened)[1:], Annotator(opened)
-        with opened.db.change():
-            for number in range(len(models) + 2, TAKES + 2):
-                model = models[number % len(models)]
-                columns = {name: getattr(model, name) for name in ("rate_hz", "channels", "bits", "frames", "analysis")}
-                phones = annotator.tiers(model)["phones"] if number < 2 * CORRECTED else []
-                form = " ".join(phone.label for phone in phones) if number % 2 else ""
-                take = find_take(
-                    opened, add_take(opened, random_id(), number, gloss=f"gloss {number}", form=form, **columns)
-                )
-                os.link(path_of(opened, model), path_of(opened, take))
-                copy = "INSERT INTO findings SELECT ?, part, end_s, shapes, data FROM findings WHERE take = ?"
-                opened.db.run(copy, take.id, model.id)
-                set_speakers(opened, take.id, [f"Speaker {number % 2}"])
-                add_marks(
-                    opened, take, [Mark("phones", a, min(b, TAKE_S), label) for a, b, label, _ in phones if not form]
-                )
-            store_prompts(opened, "list", [(f"word {number}", "", "") for number in range(2000)])
-        catch_up_if_free(opened)
+@contextmanager
+def worked_copy(original: Path) -> Iterator[Path]:
+    """With a prompt list, and its first words confirmed."""
+    with TemporaryDirectory(dir=original.absolute().parent) as scratch:
+        shutil.copytree(original / TAKES, (copy := Path(scratch, "project")) / TAKES, copy_function=os.link)
+        shutil.copy(original / DATABASE, copy)
+        with Project(copy) as project:
+            catch_up_if_free(project)
+            annotator = Annotator(project)
+            with project.db.change():
+                store_prompts(project, "list", [(f"word {number}", "", "") for number in range(PROMPTS)])
+                for take in list_takes(project, "number <= ?", CORRECTED_TAKES):
+                    phones = annotator.window(take, 0, CORRECTED_S).tiers["phones"]
+                    add_marks(project, take, [Mark("phones", a, min(b, take.duration_s), p) for a, b, p, _ in phones])
+        yield copy
 
 
 def cpu_s(pid: int) -> float:
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    """Of all its threads, also those that have ended."""
+    return time.clock_gettime(~pid << 3 | 2)  # the clock that clock_getcpuclockid(3) gives
 
 
 def memory_mb(pid: int | str, kind: str = "VmHWM") -> float:
@@ -82,14 +71,28 @@ def memory_mb(pid: int | str, kind: str = "VmHWM") -> float:
     return int(found[1]) * 1024 / 1e6 if found else 0
 
 
-def wait_until_idle(service: Service) -> None:
-    def idle() -> bool:
-        before = cpu_s(service.process.pid)
-        time.sleep(2)
-        quiet = cpu_s(service.process.pid) - before < 0.04
-        return quiet and not service.get("takes")["waiting"] and not service.get("state")["catching_up"]
+def settle(service: Service, after: str, quiet_s: float = 1) -> None:
+    """Wait until the background has nothing left to do, and say what that cost."""
 
+    def idle() -> bool:
+        before = cpu_s(pid)
+        time.sleep(quiet_s)
+        return cpu_s(pid) - before < 0.03 * quiet_s and not service.get("state")["catching_up"]
+
+    began = cpu_s(pid := service.process.pid)
     until(idle, 900)
+    print(f"background after {after}: {cpu_s(pid) - began:.1f} s of CPU; peak {memory_mb(pid):.0f} MB")
+
+
+def timed(service: Service, name: str, action: Callable[[], Reply], repeats: int = REPEATS) -> Reply:
+    times = []
+    for _ in range(repeats):
+        began, before = time.perf_counter(), cpu_s(pid := service.process.pid)
+        reply = action()
+        times.append([time.perf_counter() - began, cpu_s(pid) - before])
+    medians = ", ".join(f"{1000 * statistics.median(own):.0f}" for own in zip(*times, strict=True))
+    print(f"{name}; {medians}; peak {memory_mb(pid):.0f} MB", *[reply.data[:200]] * (reply.status != 200))
+    return reply
 
 
 def time_views(service: Service, browser: Browser) -> None:
@@ -105,7 +108,7 @@ def time_views(service: Service, browser: Browser) -> None:
     browser.resize(1280)
     browser.get(f"{service.url}#device")
     browser.showing("device")
-    views = ["setup", "record", "takes", "take/4000", "take/1", "sounds", "device"]
+    views = ["setup", "record", "takes", "take/1", "sounds", "device"]
     times: dict[str, list[list[float]]] = {view: [] for view in views}
     for view in views * REPEATS:
         before_ms, elapsed_ms = spent_ms(), browser.execute_async_script(_OPEN, view)
@@ -115,13 +118,48 @@ def time_views(service: Service, browser: Browser) -> None:
         medians = ", ".join(f"{statistics.median(ms):.0f}" for ms in zip(*own, strict=True))
         print(f"{view}; {medians} (the first time: {', '.join(f'{ms:.0f}' for ms in own[0])})")
     browser.get("about:blank")
-    late = "start=3500&end=3520"
-    searches = ["takes?gloss=ss+49", "takes?phone=s&speaker=Speaker+1", f"takes/1?{late}", f"takes/1/picture?{late}"]
-    for path in [*searches, f"takes/1/sound?{late}", "prompts?name=list", "state?serial=0"]:
-        began, before = time.perf_counter(), cpu_s(service.process.pid)
-        statuses = {service.ask(f"/api/{path}").status for _ in range(REPEATS)}
-        spent = (time.perf_counter() - began, cpu_s(service.process.pid) - before)
-        print(f"{path} {statuses}; " + ", ".join(f"{1000 * seconds / REPEATS:.0f}" for seconds in spent))
+
+
+def time_actions(service: Service, sound: bytes) -> None:
+    def post(path: str, repeats: int = REPEATS, **values: object) -> Reply:
+        return timed(service, path, lambda: service.post(path, **values), repeats)
+
+    print("action; then medians in ms: elapsed, the service's CPU")
+    take, commonest = service.get("takes/1"), service.get("sounds")["sounds"][0]["label"]
+    late = f"start={max(0, take['duration_s'] - 20)}"
+    searches = ["takes?gloss=49", "takes?phone=s", "takes?most=2000", "prompts?name=list"]
+    for path in [*searches, *(f"takes/1{part}?{late}" for part in ("", "/picture", "/sound"))]:
+        timed(service, path, lambda path=path: service.ask(f"/api/{path}"))
+    post("prompts/choose", name="list")
+    post("record", 1, recording=True)
+    places = iter(range(1, PROMPTS))
+    timed(service, "next prompt", lambda: service.post("place", place=next(places)))
+    time.sleep(2)
+    post("record", 1, recording=False)
+    settle(service, "a take")
+    edit = post("takes/1/marks", marks=[["phones", 0.1, 0.2, "ʘ"]]).json["edit"]
+    post("takes/1/undo", edit=edit)
+    post("takes/1", gloss="moon")
+    settle(service, "a correction", SETTLE_S + 2)
+    timed(service, "sounds/halves", lambda: service.ask(f"/api/sounds/halves?{urlencode({'label': commonest})}"))
+    post("sounds/name", 1, labels=[commonest], name="ʘ")
+    timed(service, "sounds, after naming", lambda: service.ask("/api/sounds"), 1)
+    settle(service, "naming")
+    post("sounds/split", 1, label="ʘ", names=["ǂ", "ǁ"])
+    settle(service, "splitting")
+    post("speakers", 1, name=(take["speakers"] or ["Nobody"])[0], consent="results")
+    soundfile.write(wav := io.BytesIO(), FORMAT.decode(sound), FORMAT.rate_hz, "PCM_24", format="WAV")
+    added = timed(service, "a minute of sound in", lambda: service.upload("import", "new.wav", wav.getvalue()), 1)
+    settle(service, "it")
+    post(f"takes/{re.findall(r'take ([0-9]+)', added.json['message'])[0]}/erase", 1)
+    settle(service, "erasing")
+
+
+def time_round_trip(service: Service) -> None:
+    reply = timed(service, "take 1 out", lambda: service.ask("/api/export?take=1&sound=false"), 1)
+    with zipfile.ZipFile(io.BytesIO(reply.data)) as archive:
+        [name] = [name for name in archive.namelist() if name.endswith(".TextGrid")]
+        timed(service, "its TextGrid in", lambda: service.upload("import", name, archive.read(name)), 1)
 
 
 def record_with_pages(
@@ -158,47 +196,47 @@ def time_report(service: Service) -> None:
 
 
 def time_download(service: Service) -> None:
-    before = cpu_s(service.process.pid), time.monotonic()
+    began, before = time.monotonic(), cpu_s(pid := service.process.pid)
     with closing(HTTPConnection("127.0.0.1", service.port, timeout=600)) as connection:
         connection.request("GET", "/api/export")
-        response, size, spent_s = connection.getresponse(), 0, 0.0
-        while piece := response.read(1 << 22):
-            size, spent_s = size + len(piece), max(spent_s, cpu_s(service.process.pid) - before[0])
-    print(f"download: {size / 1e6:.0f} MB in {time.monotonic() - before[1]:.0f} s, {spent_s:.0f} s of CPU")
+        response = connection.getresponse()
+        size = sum(map(len, iter(lambda: response.read(1 << 22), b"")))
+    spent = f"{time.monotonic() - began:.1f} s, {cpu_s(pid) - before:.1f} s of CPU"
+    print(f"download: {size / 1e6:.0f} MB in {spent}; peak {memory_mb(pid):.0f} MB")
+
+
+def measure(project: Path, sound: bytes, *, quick: bool) -> None:
+    with (
+        closing(PacedMicrophone(project.parent, sound, BUFFER_S)) as microphone,
+        served(project, microphone.environment) as service,
+    ):
+        print(f"start: {cpu_s(service.process.pid):.1f} s of CPU; load {os.getloadavg()[0]:.1f}")
+        timed(service, "the first look at a take", lambda: service.ask("/api/takes/1"), 1)
+        settle(service, "the first start")
+        for place, own in enumerate(service.get("sounds")["sounds"][1:NAMED]):
+            service.post("sounds/name", labels=[own["label"]], name=f"{own['ipa']}{place}")
+        settle(service, f"{NAMED} names")
+        with Browser() as browser:
+            time_views(service, browser)
+            record_with_pages(service, browser, project, microphone, sound)
+        settle(service, "that take")
+        time_actions(service, sound)
+        time_report(service)
+        if not quick:
+            time_download(service)
+            time_round_trip(service)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("projects", type=Path, nargs="+")
     parser.add_argument("--speech", type=Path, default=SPEECH)
-    parser.add_argument("--quick", action="store_true", help="leave out the report and the download")
+    parser.add_argument("--quick", action="store_true", help="leave out the downloads")
     args = parser.parse_args()
-    project, sound = args.folder / "project", speech(args.speech, DIFFERENT * TAKE_S)
-    if not project.exists():
-        build(project, sound)
-    with Project(project) as opened:
-        opened.db.run("DELETE FROM glances")
-        opened.db.run("DELETE FROM handouts")
-    with (
-        closing(PacedMicrophone(args.folder, sound, BUFFER_S)) as microphone,
-        served(project, microphone.environment) as service,
-    ):
-        pid = service.process.pid
-        for place, own in enumerate(service.get("sounds")["sounds"][:NAMED]):
-            service.post("sounds/name", labels=[own["label"]], name=f"{own['ipa']}{place}")
-        wait_until_idle(service)
-        print(
-            f"starting and indexing: {cpu_s(pid):.0f} s of CPU, {memory_mb(pid):.0f} MB; load {os.getloadavg()[0]:.1f}"
-        )
-        with Browser() as browser:
-            time_views(service, browser)
-            record_with_pages(service, browser, project, microphone, sound)
-        print(f"peak memory after the views and the recording: {memory_mb(pid):.0f} MB")
-        if args.quick:
-            return
-        time_report(service)
-        time_download(service)
-        print(f"peak memory after the download: {memory_mb(pid):.0f} MB")
+    for original in args.projects:
+        print(f"\n{original.name}")
+        with worked_copy(original) as project:
+            measure(project, speech(args.speech, 60), quick=args.quick)
 
 
 if __name__ == "__main__":

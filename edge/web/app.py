@@ -25,6 +25,11 @@ def make_app(station: Station, guard: Guard) -> Flask:
     app.extensions["station"] = station
     app.before_request(guard.admit)
 
+    @app.before_request
+    def hold_upkeep() -> None:
+        if request.path != "/api/state":
+            station.upkeep.give_way()
+
     @app.after_request
     def finish(response: Response) -> Response:
         for name, value in HEADERS.items():

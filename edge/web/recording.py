@@ -82,7 +82,7 @@ def state() -> Response:
     now, session = recorder.state(), station().session
     return answer(
         **now._asdict() | {"peak_db": max(float(now.peak_db), -99), "minutes_left": round(now.minutes_left)},
-        edition=station().edition,
+        edition=station().edition + station().upkeep.rounds,
         hurried=now.exactness < FULL,
         failure=recorder.failure,
         notices=list(recorder.notices.copy())[-5:],

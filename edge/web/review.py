@@ -11,7 +11,7 @@ from edge.phonology import ipa
 from edge.recorder import glances, marks
 from edge.recorder.consent import LEVELS, checked_names, find_speaker, set_speakers
 from edge.recorder.stored import recipe_of
-from edge.recorder.takes import Take, path_of, update_take
+from edge.recorder.takes import Take, describe, path_of
 from edge.web import edits, pictures
 from edge.web.exchange import Seconds, Text, answer, body, query, station, take_numbered
 
@@ -78,7 +78,7 @@ def search() -> Response:
 
 @routes.get("/<int:number>")
 def tiers(number: int) -> Response:
-    project, take, annotator = station().project, take_numbered(number), station().upkeep.annotator()
+    project, take, annotator = station().project, take_numbered(number), station().upkeep.labels.annotator()
     history = edits.history_of(project, take)  # first, so that it claims no more than the window shows
     window = annotator.window(take, *query(Span).within(take))
     return answer(
@@ -100,7 +100,7 @@ def tiers(number: int) -> Response:
 def doubts(number: int) -> Response:
     """The times of the least certain segments that nobody has checked, worst first."""
     project, take = station().project, take_numbered(number)
-    glance, tier = glances.glance_of(project, take.id), glances.main_tier(station().upkeep.annotator())
+    glance, tier = glances.glance_of(project, take.id), glances.main_tier(station().upkeep.labels.annotator())
     seen = glances.checked_spans(marks.marks_by_take(project, "take = ? AND tier = ?", take.id, tier).get(take.id, []))
     return answer(
         doubts=[at_s for at_s in json.loads(glance.doubts if glance else "[]") if not glances.lies_in(seen, at_s)]
@@ -158,22 +158,21 @@ def _edited(take: Take, edit: str, changed: list[marks.Mark]) -> Response:
 def change(number: int) -> Response:
     """What someone else has changed meanwhile is not replaced."""
     project, given = station().project, body(Details)
-    texts = {key: text.strip() for key in ("gloss", "form") if (text := getattr(given, key)) is not None}
     with project.db.change():
         take = take_numbered(number)
-        for key, text in texts.items():
-            if getattr(given.was, key) is not None and getattr(take, key) not in (getattr(given.was, key), text):
-                abort(409, f"Someone has just made the {key} “{getattr(take, key)}”. Save again to replace it.")
+        for key in ("gloss", "form"):
+            new, was, now = (getattr(own, key) for own in (given, given.was, take))
+            if None not in (new, was) and now not in (was, new.strip()):
+                abort(409, f"Someone has just made the {key} “{now}”. Save again to replace it.")
         if given.speakers is not None and sorted(given.speakers) != take.speakers:
             if given.was.speakers not in (None, take.speakers):
                 abort(409, f"Someone has just named the speakers: {', '.join(take.speakers) or 'nobody'}.")
             set_speakers(project, take.id, [find_speaker(project, name).name for name in checked_names(given.speakers)])
-        if texts:
-            update_take(project, take.id, **texts)
+        describe(project, take, gloss=given.gloss, form=given.form)
     station().upkeep.edited(take_numbered(number))
     if given.speakers is not None:
         station().sync.now()  # A stricter consent is a withdrawal.
-    return answer(note=_not_ipa(ipa.variants(texts.get("form", ""))))
+    return answer(note=_not_ipa(ipa.variants(given.form or "")))
 
 
 @routes.post("/<int:number>/erase")

@@ -53,7 +53,7 @@ def _is_vowel(*symbols: str) -> bool:
 
 def _as_heard(labels: list[str], heard: Heard) -> Sounds:
     """Clusters are numbered anew when the model is rebuilt or pooled, so an open page may mean another sound."""
-    known = station().upkeep.sounds()
+    known = station().upkeep.labels.sounds()
     if isinstance(model := known.model, VectorModel):
         for label, (number, start_s, end_s) in zip(labels, heard, strict=False):
             parts = findings_of(station().project, take_numbered(number).id, start_s, end_s)
@@ -66,7 +66,7 @@ def _as_heard(labels: list[str], heard: Heard) -> Sounds:
 @routes.get("")
 def sounds() -> Response:
     """Commonest first."""
-    known = station().upkeep.sounds()
+    known = station().upkeep.labels.sounds()
     shown = [
         _shown(own.sample)
         | {name: getattr(own, name) for name in ("label", "named", "ipa", "tokens", "clusters")}
@@ -86,7 +86,7 @@ def name() -> Response:
 
 @routes.get("/halves")
 def halves() -> Response:
-    return answer(halves=[_shown(half) for half in station().upkeep.sounds().halves(query(Sound).label)])
+    return answer(halves=[_shown(half) for half in station().upkeep.labels.sounds().halves(query(Sound).label)])
 
 
 @routes.post("/split")

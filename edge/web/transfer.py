@@ -16,11 +16,15 @@ from edge.recorder.consent import find_speaker
 from edge.recorder.exporting import Exporter, Zipped, chosen_takes
 from edge.recorder.importing import import_sound
 from edge.recorder.readback import SUFFIXES, find_owner, read_annotations, read_back
+from edge.recorder.sources import TABLE_SUFFIXES
+from edge.web.aside import last_lines, start_command
 from edge.web.exchange import Text, answer, query, station, take_numbered, uploaded
+from edge.wording import counted
 
 routes = Blueprint("transfer", __name__, url_prefix="/api")
 
 ANALYSIS_WAIT_S = 20
+SMALL_BYTES, SHORT_S = 1_000_000, 600  # Corrections past either would swell the service, and are read aside.
 MOST_DOWNLOADS = 2  # Each holds a thread, and others must be left for recording.
 
 _downloads = threading.BoundedSemaphore(MOST_DOWNLOADS)
@@ -52,7 +56,7 @@ def download() -> Response:
             zipped = Zipped(stream)
             try:
                 exporter = Exporter(own.project, result, zipped, archive=wanted.archive, sound=wanted.sound)
-                exporter.run(own.upkeep.annotator(fresh=True))
+                exporter.run(own.upkeep.labels.annotator(fresh=True))
                 zipped.finish()
             except Exception as error:  # It breaks the connection, which tells the browser.
                 failures.append(error)
@@ -74,25 +78,40 @@ def download() -> Response:
 
 @routes.post("/import")
 def bring_in() -> Response:
-    """One file: corrections, or a recording."""
+    """One file: corrections, a table of glosses and forms, or a recording."""
     with uploaded() as path:
         if path.suffix.lower() in SUFFIXES:
             said = _read_corrections(path)
+        elif path.suffix.lower() in TABLE_SUFFIXES:
+            said = _import_aside(path)
         elif path.suffix.lower() in SOUND_SUFFIXES:
             said = _add_recording(path, query(Heard).speaker)
         else:
-            raise PhonotomeError(f"{path}: not a TextGrid, an ELAN file or a sound file")
+            raise PhonotomeError(f"{path}: not a TextGrid, an ELAN file, a table or a sound file")
     station().changed()
     return answer(message=f"{path.name}: {'; '.join(said)}")
 
 
 def _read_corrections(path: Path) -> list[str]:
-    own, file = station(), read_annotations(path)
-    if find_owner(own.project, file, {})[0].analysis is None:  # Its sound may have come a moment ago.
+    own = station()
+    if path.stat().st_size > SMALL_BYTES:
         own.recorder.wait_until_analysed(ANALYSIS_WAIT_S)
-    owner = find_owner(own.project, file, {})
-    take, changes, notes = read_back(own.project, own.upkeep.annotator(fresh=True), file, *owner)
-    return [f"{changes or 'no'} change{'s' * (changes != 1)} to take {take.number}", *notes]
+        return _import_aside(path)
+    if find_owner(own.project, file := read_annotations(path), {})[0].analysis is None:  # It may just have come.
+        own.recorder.wait_until_analysed(ANALYSIS_WAIT_S)
+    take, origin_s = find_owner(own.project, file, {})
+    if take.duration_s > SHORT_S:
+        return _import_aside(path)
+    _, changes, notes = read_back(own.project, own.upkeep.labels.annotator(), file, take, origin_s)
+    return [f"{counted(changes, 'change')} to take {take.number}", *notes]
+
+
+def _import_aside(path: Path) -> list[str]:
+    process = start_command("import", station().project.folder.absolute(), path)
+    results, problems = (last_lines(printed, path) for printed in process.communicate())
+    if process.returncode:
+        raise PhonotomeError(f"{path}: {'; '.join(problems) or 'it is too large to be read here'}")
+    return [*results[:1], *problems]
 
 
 def _add_recording(path: Path, speaker: str) -> list[str]:

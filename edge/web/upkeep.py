@@ -4,48 +4,44 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from itertools import islice
 from typing import Self
 
-from edge.analysis.language import Language
 from edge.recorder.glances import Glance, glance_at, stale_takes, store_glances
-from edge.recorder.learning import Labelling, labelling
-from edge.recorder.project import TEAM_MODEL, Project
+from edge.recorder.project import Project
 from edge.recorder.recorder import Recorder
-from edge.recorder.sounds import Sounds
-from edge.recorder.stored import recipe_of
 from edge.recorder.takes import Take, list_takes
-from edge.recorder.tiers import Annotator, language_of
 from edge.sync.outbox import copied
 from edge.sync.service import BackgroundSync, SyncStatus
+from edge.web.labels import Labels
 
 TICK_S = 1.0
 SETTLE_S = 20  # Corrections change the suggestions only after a rest, so that labels do not shift under a finger.
+GIVE_WAY_S = 0.1  # after a request, since the two would share one interpreter
+SWEEP_SHARE = 0.03  # of a core, at most, for going through all takes again after corrections
 STATUS_EVERY_S = 2
 GLANCES_AT_ONCE = 200
 QUICK_TAKE_S = 30
 
-_NAMES = "SELECT count(*), total(retired) FROM namings"
-_WORK = """SELECT count(*), total(undone), (SELECT total(revision) FROM takes WHERE form != '')
-    FROM marks WHERE tier = 'phones'"""
-
 
 class Upkeep:
     def __init__(self, project: Project, recorder: Recorder, sync: BackgroundSync) -> None:
-        self._project, self._recorder, self._sync, self._recipe = project, recorder, sync, recipe_of(project)
+        self._project, self._recorder, self._sync = project, recorder, sync
+        self.labels = Labels(project)
         self.backed_up: Callable[[], set[str]] = set
         """Gives the ids of the takes that have a verified copy elsewhere than on the hub."""
         self.waiting = 0
         """How many takes the search has yet to see as they are."""
+        self.rounds = 0
+        """Rises whenever a view may have something new to show."""
         self.problem: str | None = None
-        self._model_lock, self._language_lock = threading.RLock(), threading.Lock()
-        self._labelling: tuple[object, Labelling] | None = None
-        self._sounds: tuple[Labelling, Sounds] | None = None
-        self._language: tuple[object, Language] | None = None
         self._status: SyncStatus | None = None
-        self._status_at, self._status_wanted, self._settled_at = 0.0, True, 0.0
+        self._status_at, self._status_wanted = 0.0, True
+        self._settled_at = self._resume_at = self._rested_at = 0.0
         self._edition: object = None
-        self._owed: tuple[object, list[str]] = None, []
+        self._sweep: list[object] | None = project.db.get("glanced")
+        """The names and the corrections that the glances show, once none is owed."""
+        self._owed: dict[str, None] = {}
         self._wake, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
 
@@ -63,41 +59,15 @@ class Upkeep:
         self._edition, self._settled_at = None, 0.0 if everything else self._settled_at
         self._wake.set()
 
+    def give_way(self) -> None:
+        self._resume_at = time.monotonic() + GIVE_WAY_S
+
     def edited(self, take: Take) -> None:
         """A short take is listed anew at once."""
         self._settled_at = time.monotonic() + SETTLE_S
-        if take.duration_s < QUICK_TAKE_S and take.analysis == self._recipe.key:
-            deque(self._glance_at([take.id], self.waiting), 0)
+        if take.duration_s < QUICK_TAKE_S:
+            deque(self._glance_at([take.id]), 0)
         self.wake()
-
-    def labelling(self) -> Labelling:
-        """With the takes that are learnt, and the names that stand, at this moment."""
-        with self._model_lock:
-            stamp = [self._project.db.get("learnt"), *self._project.db.run(_NAMES)[0]]
-            with suppress(OSError):
-                stamp.append((self._project.folder / TEAM_MODEL).stat().st_mtime_ns)
-            if not self._labelling or self._labelling[0] != stamp:
-                self._labelling = stamp, labelling(self._project, self._recipe)
-            return self._labelling[1]
-
-    def sounds(self) -> Sounds:
-        with self._model_lock:
-            labelling = self.labelling()
-            if not self._sounds or self._sounds[0] is not labelling:
-                self._sounds = labelling, Sounds(self._project, self._recipe.key, labelling)
-            return self._sounds[1]
-
-    def annotator(self, *, fresh: bool = False) -> Annotator:
-        """Unless it is `fresh`, its suggestions may not have learnt from the last few corrections."""
-        if fresh or not self._language:
-            with self._language_lock:
-                stamp = list(self._project.db.run(_WORK)[0])
-                if not self._language or self._language[0] != stamp:
-                    language = language_of(self._project, self._recipe)
-                    if "phones" in self._recipe.plan.tiers:
-                        _ = language.statistics
-                    self._language = stamp, language
-        return Annotator(self._project, self.labelling().model, self._language[1])
 
     def sync_status(self) -> SyncStatus | None:
         """As it was a moment ago; None at first."""
@@ -110,6 +80,8 @@ class Upkeep:
         with self._project:
             while not self._closing:
                 try:
+                    if (pause_s := self._resume_at - time.monotonic()) > 0:
+                        time.sleep(pause_s)
                     self._update_status()
                     if self._recorder.state().recording or next(steps, True):
                         self._wake.wait(TICK_S)
@@ -126,42 +98,47 @@ class Upkeep:
             self._status = status._replace(takes_without_copy=len(takes - copied(self._project) - self.backed_up()))
 
     def _work(self) -> Iterator[None]:
-        db, settled = self._project.db, time.monotonic() > self._settled_at
-        if (edition := (db.edition(), settled)) == self._edition:
+        """It gives way to a change, and goes on after it."""
+        db, labels, now = self._project.db, self.labels, time.monotonic()
+        settled, rested = now > self._settled_at, now > self._rested_at
+        if (edition := (db.edition(), settled, rested)) == self._edition:
             return
-        self._edition, before = edition, self._language
-        self.annotator(fresh=settled)
-        if before and before is not self._language:
+        self._edition, before = edition, labels.work_seen
+        labels.annotator(fresh=settled)
+        if before not in (None, labels.work_seen):
             self._recorder.refresh()
-        self.sounds()
-        stale = self._stale(settled=settled)
-        for first in range(0, len(stale), GLANCES_AT_ONCE):
-            yield from self._glance_at(stale[first : first + GLANCES_AT_ONCE], len(stale) - first)
-        yield from self._glance_again()
-        self.waiting, self.problem = len(self._owed[1]), None
+        labels.sounds()
+        self._plan_sweep(rested=rested)
+        self._owed = dict.fromkeys(self._stale(settled=settled)) | self._owed
+        while self._owed and self._edition is not None:
+            self.waiting, began_s = len(self._owed), time.thread_time()
+            yield from self._glance_at(some := list(islice(self._owed, GLANCES_AT_ONCE)))
+            for take in some:
+                del self._owed[take]
+            self._rested_at = max(self._rested_at, now) + (time.thread_time() - began_s) / SWEEP_SHARE
+            self.rounds += 1
+        if not self._owed:
+            db.put("glanced", self._sweep)
+        self.waiting, self.problem, self.rounds = len(self._owed), None, self.rounds + 1
 
-    def _glance_again(self) -> Iterator[None]:
-        """Names and corrections change the labels of every take. It gives way to a change, and goes on after it."""
-        db, language = self._project.db, self._recipe.settings.analysis.language
-        stamp = [self._language and self._language[0], *db.run(_NAMES)[0], db.get("team names"), language]
-        if db.get("glanced") not in (None, stamp):
-            if self._owed[0] != stamp:
-                self._owed = stamp, db.column("SELECT take FROM glances ORDER BY certainty")
-            while owed := self._owed[1]:
-                yield from self._glance_at(owed[:GLANCES_AT_ONCE], len(owed))
-                del owed[:GLANCES_AT_ONCE]
-                if self._edition is None:
-                    return
-        db.put("glanced", stamp)
+    def _plan_sweep(self, *, rested: bool) -> None:
+        """Names change the labels of every take, and so do corrections, though far less."""
+        before, names = self._sweep, [*self.labels.names_stamp(), self.labels.recipe.settings.analysis.language]
+        now: list[object] = [names, self.labels.work_seen]
+        if before is None:
+            self._sweep = now
+        elif names != before[0] or (now != before and rested and not self._owed):
+            self._sweep = now
+            self._owed = dict.fromkeys(self._project.db.column("SELECT take FROM glances ORDER BY certainty"))
 
     def _stale(self, *, settled: bool) -> list[str]:
         """A long take that is being corrected is not gone through after each edit."""
         known = set() if settled else set(self._project.db.column("SELECT take FROM glances"))
-        return [take for take in stale_takes(self._project, self._recipe.key) if take not in known]
+        return [take for take in stale_takes(self._project, self.labels.recipe.key) if take not in known]
 
-    def _glance_at(self, takes: list[str], waiting: int) -> Iterator[None]:
-        annotator, glances, self.waiting = self.annotator(), list[Glance](), waiting
+    def _glance_at(self, takes: list[str]) -> Iterator[None]:
+        annotator, glances = self.labels.annotator(), list[Glance]()
         for take_id in takes:
-            for take in list_takes(self._project, "takes.id = ? AND analysis = ?", take_id, self._recipe.key):
+            for take in list_takes(self._project, "takes.id = ? AND analysis = ?", take_id, annotator.recipe.key):
                 glances.append((yield from glance_at(self._project, annotator, take)))
         store_glances(self._project, glances)

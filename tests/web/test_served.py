@@ -24,6 +24,7 @@ from edge.recorder.project import Project
 from edge.recorder.takes import list_takes, path_of
 from edge.recorder.tiers import Annotator
 from edge.web.station import Action, Field
+from edge.web.transfer import SMALL_BYTES
 from tools.page_rig import Service, served, until
 from tools.recorder_rig import stored_bytes
 
@@ -167,6 +168,16 @@ def test_a_recording_from_elsewhere_keeps_its_date_and_is_seen_and_heard(service
     assert np.abs(soundfile.read(io.BytesIO(reply.data))[0]).max() > 0.1
     assert reply.headers["Cache-Control"] == "no-store"
     assert max(base64.b64decode(service.get("takes/4/picture?end=2")["shades"])) == 255
+
+
+def test_a_table_and_a_large_textgrid_are_read_back_while_serving(service):
+    with zipfile.ZipFile(io.BytesIO(service.ask("/api/export?take=1&sound=false").data)) as archive:
+        [name] = [name for name in archive.namelist() if name.endswith(".TextGrid")]
+        table, grid = archive.read("takes.tsv"), archive.read(name).decode()
+    assert "1 take" in service.upload("import", "takes.tsv", table.replace(b"moon", b"crescent")).json["message"]
+    grid = grid.replace(f'"{labels(service, 1, "phones")[0]}"', '"ʘ"', 1) + "\n" * SMALL_BYTES
+    assert service.upload("import", name, grid.encode()).json["message"] == f"{name}: 1 change to take 1"
+    assert labels(service, 1, "phones")[0] == "ʘ" and service.get("takes/1")["gloss"] == "crescent"
 
 
 def test_a_window_on_a_long_take_shows_what_the_export_holds(speech, tmp_path, monkeypatch):

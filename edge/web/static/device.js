@@ -53,9 +53,9 @@ export async function deviceView() {
   }
 
   async function bringIn() {
-    const isAnnotation = (file) => /\.(textgrid|eaf)$/i.test(file.name);
+    const isText = (file) => /\.(textgrid|eaf|[ct]sv|txt|xls.?|ods)$/i.test(file.name);
     // macOS leaves a “._” file beside each real one.
-    const chosen = [...files.files].filter((file) => !file.name.startsWith("._")).sort((a, b) => isAnnotation(a) - isAnnotation(b));
+    const chosen = [...files.files].filter((file) => !file.name.startsWith("._")).sort((a, b) => isText(a) - isText(b));
     fill(results);
     for (const file of chosen) {
       const line = results.appendChild(h("li", `Sending ${file.name} (${size(file.size)})…`));
@@ -88,7 +88,7 @@ export async function deviceView() {
     h("div.stack",
       card("Bring in files",
         speakers.length > 0 && field("Who is heard, if they are new recordings", speaker),
-        field("Corrected TextGrids and ELAN files, or recordings", files), results),
+        field("Corrected TextGrids, ELAN files and takes.tsv, or recordings", files), results),
       [...actions.values()].map((action) => action.element),
       card("Finish", h("div.row",
         button("Shut down", shutDown, "danger", { id: "shut-down" }),

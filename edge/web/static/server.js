@@ -48,7 +48,7 @@ export function inTurn() {
   };
 }
 
-/** A function of the state that calls `load` once any page has changed something. */
+/** A function of the state that calls `load` once the project has changed. */
 export function following(load) {
   let opened = false;
   const changed = onChange(() => (opened ? load().catch(() => {}) : (opened = true)));

@@ -24,7 +24,7 @@ function examples({ examples, formants_hz }) {
 
 export async function soundsView() {
   const [chart, lists, report] = [h("div.stack"), h("div.stack"), reportCard()];
-  let sounds, by_paper, busy = false;
+  let sounds, by_paper;
 
   const size = (sound) => count(sound.tokens, by_paper ? "frame" : "token");
   const tile = (sound) => h("li", h(sound.named ? "button.person" : "button",
@@ -98,15 +98,7 @@ export async function soundsView() {
   }
 
   const follow = following(load);
-
-  function update(state) {
-    report.update();
-    if (state.recording) return;
-    follow(state);
-    if (busy && !state.catching_up) load().catch(() => {});
-    busy = state.catching_up;
-  }
-
+  const update = (state) => (report.update(), state.recording || follow(state));
   await Promise.all([load(), report.load()]);
   return { element: h("div.cards.inventory", card("Vowel chart", chart), lists, report.element), update };
 }

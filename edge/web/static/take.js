@@ -15,7 +15,7 @@ export async function takeView(argument) {
   const number = Number(argument);
   const path = `takes/${number}`;
   let from_s = 0, span_s = Math.min(LONGEST_S, innerWidth / PIXELS_PER_S), width = 0;
-  let chosen = null, passed = [], playingOn = false, turning = false, waiting = false;
+  let chosen = null, passed = [], playingOn = false, turning = false;
   const made = [], undone = []; // the ids of this page's edits
   let [take, { doubts }, next] = await Promise.all([get(path, { start: 0, end: LONGEST_S / 2 }), get(`${path}/doubts`), takeAfter(number), loadSetup()]);
 
@@ -173,15 +173,11 @@ export async function takeView(argument) {
   }
 
   // While a label is typed the tiers stay as they were seen, so that saving it cannot cover someone's work unawares.
-  const refresh = (load) => turn(() => editor.typed === null && width && load());
-  const follow = following(() => refresh(reload));
-
-  function update(state) {
-    follow(state);
-    if (take.analysed || waiting || state.recording) return;
-    waiting = true;
-    refresh(async () => (await reload(), take.analysed && look())).catch(() => {}).then(() => (waiting = false));
-  }
+  const update = following(() => turn(async () => {
+    const { analysed } = take;
+    if (editor.typed === null && width) await reload();
+    if (take.analysed !== analysed) await look();
+  }));
 
   const strip = timeline({ choose: tap(choose), pan: tap((by_s) => look(from_s + by_s)), move: tap((...how) => correct(moved(...how))), reached });
   const editor = segmentEditor({

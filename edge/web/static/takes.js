@@ -47,14 +47,13 @@ export async function takesView() {
   const [rows, summary] = [h("ul.takes"), h("p.quiet", { role: "status" })];
   const more = button("Show more", () => load(Math.min(listed.most + PAGE, MOST_LISTED)));
   const drawRows = onChange((takes) => fill(rows, takes.map(row)));
-  let asked = 0, unsettled = false, timer;
+  let asked = 0, timer;
 
   async function load(most = listed.most) {
     const own = ++asked;
     const { takes, count: found, waiting, problem } = await get("takes", { ...search, most });
     if (own !== asked) return;
     Object.assign(listed, { most, numbers: takes.map((take) => take.number) });
-    unsettled = most === PAGE && (waiting > 0 || takes.some((take) => !take.glance));
     more.hidden = takes.length >= Math.min(found, MOST_LISTED);
     const lag = problem ?? (waiting ? `The search has ${count(waiting, "take")} to catch up with.` : "");
     const none = search.gloss || search.speaker || search.phone ? "No take matches. " : ["No takes yet. ", h("a", { href: "#record" }, "Record one"), ". "];
@@ -79,18 +78,9 @@ export async function takesView() {
     field("Phone", phone),
     field("Speaker", select([["", "Anyone"], ...speakers.map(({ name }) => [name, name])], bound("speaker"))),
     field("First", select(ORDERS, bound("order"))));
-  const follow = following(load);
-
-  function update(state) {
-    if (state.recording) return;
-    follow(state);
-    if (unsettled) load().catch(() => {});
-    unsettled = false;
-  }
-
   function shown() {
     scrollTo(0, listed.scrolled);
     listed.scrolled = 0;
   }
-  return { element: h("div", controls, picker(phone), summary, rows, h("div.row.centred", more)), update, shown };
+  return { element: h("div", controls, picker(phone), summary, rows, h("div.row.centred", more)), update: following(load), shown };
 }
