@@ -13,6 +13,7 @@ from edge.annotations.spreadsheet_reading import NoHeaderError
 from edge.annotations.textgrid_reading import SILENCES, find_textgrids, pick_tier, read_textgrid
 from edge.errors import PhonotomeError
 from edge.phonology import ipa
+from edge.phonology.aligned_words import holds_guesses
 from edge.phonology.forms import phones_of
 from edge.phonology.inventory import read_inventory
 from edge.phonology.wordlist import list_at, read_wordlist
@@ -36,10 +37,13 @@ def read_language(path: Path) -> Language:
     if table and table.suffix.lower() != ".lift" and (counts := read_inventory(table)):
         return Language("phone unigrams", counts) if any(counts.values()) else Language.of_inventory(counts)
     try:
-        language = Language.of_words(phones_of(read_wordlist(path)), spoken=not table)
+        words = read_wordlist(path)
     except NoHeaderError as error:
         wanted = "a word list with a form column, nor an inventory with phones under `phone` or between spaces"
         raise PhonotomeError(f"{path}: it is neither {wanted}") from error
+    if words and not (words := [word for word in words if not word.guessed]):
+        raise PhonotomeError(f"{path}: its TextGrids hold only the machine's own guesses; correct some of them first")
+    language = Language.of_words(phones_of(words), spoken=not table)
     if not language.counts:
         raise PhonotomeError(f"{path}: there are no phones in it")
     return language if table else _with_corrections(language, find_textgrids(path))
@@ -58,8 +62,8 @@ def _with_corrections(language: Language, grids: list[Path]) -> Language:
     """Where a sound file lies beside a TextGrid, its labels show how each phone sounds."""
     room = MOST_CORRECTIONS
     for grid, sound in zip(grids, sounds_beside(grids), strict=True):
-        if sound and room:
-            tier = [own for own in pick_tier(grid, read_textgrid(grid), None) if own.label not in SILENCES]
+        if sound and room and not holds_guesses(grid, tiers := read_textgrid(grid)):
+            tier = [own for own in pick_tier(grid, tiers, None) if own.label not in SILENCES]
             known = list(islice(((a, b, phone) for a, b, label in tier if (phone := ipa.one_phone(label))), room))
             traits = traits_of_intervals(Reading(sound).samples(RATE_HZ), known)
             heard = np.isfinite(traits[:, 0])

@@ -68,7 +68,12 @@ def _unpacked_models() -> list[bytes]:
     for _, data in _learnt().values():
         end = 24 + struct.unpack_from("<Q", data, 16)[0]
         seeds.append(zlib.decompress(data[56:end]) + _PAYLOAD + data[end:])
-    return [*seeds, json.dumps(json.loads(seeds[0].partition(b"\n")[0]) | {"clusters": []}).encode() + b"\n" + _PAYLOAD]
+    return [
+        *seeds,
+        json.dumps(json.loads(seeds[0].partition(b"\n")[0]) | {"clusters": []}, separators=(",", ":")).encode()
+        + b"\n"
+        + _PAYLOAD,
+    ]
 
 
 def _unpacked_model(data: bytes, folder: Path) -> None:
@@ -115,7 +120,7 @@ def _textgrid(data: bytes, folder: Path) -> None:
 
 def _elan_files() -> list[bytes]:
     thirds = [(0.1, 0.4, "a"), (0.4, 0.7, "b"), (0.7, 1, "c")]
-    tiers = {
+    tiers: dict[str, list[tuple[float, float, str]]] = {
         "said": [(0.1, 1, "a b c")],
         "words": thirds,
         "gloss": thirds[:2],

@@ -255,5 +255,5 @@ def _footer(types: Mapping[str, str]) -> Iterator[str]:
             f'TIME_ALIGNABLE="{"false" if constraint in _SYMBOLIC_CONSTRAINTS else "true"}"/>\n'
         )
     for constraint in sorted(set(types.values()) - {""}):
-        yield f'  <CONSTRAINT STEREOTYPE="{constraint}"/>\n'
+        yield f'  <CONSTRAINT DESCRIPTION="{constraint.replace("_", " ")}" STEREOTYPE="{constraint}"/>\n'
     yield "</ANNOTATION_DOCUMENT>\n"

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from edge.annotations.elan import DEEPEST_TIER, Lineage, Media, even_ms
 from edge.annotations.textgrid import Interval
 from edge.annotations.textgrid_reading import LARGEST_BYTES, LONGEST_S, MOST_TIERS
+from edge.annotations.xml_reading import elements
 from edge.errors import PhonotomeError
 from edge.user_files import opened
 
@@ -26,10 +27,10 @@ def read_elan(path: Path) -> Elan:
     """An annotation with no times of its own gets its share of its parent's, as ELAN shows it."""
     try:
         with opened(path, "an ELAN file", LARGEST_BYTES) as file:
-            return _Document(element for _, element in ElementTree.iterparse(file)).result()
+            return _Document(elements(file, "ANNOTATION_DOCUMENT")).result()
     except KeyError as error:
         raise PhonotomeError(f"{path}: not a readable ELAN file ({error} is missing)") from error
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+    except ValueError as error:
         raise PhonotomeError(f"{path}: not a readable ELAN file ({error})") from error
 
 
@@ -40,7 +41,7 @@ def _milliseconds(text: str) -> int:
 
 
 class _Document:
-    def __init__(self, elements: Iterable[ElementTree.Element]) -> None:
+    def __init__(self, stream: Iterable[ElementTree.Element]) -> None:
         self._media: list[Media] = []
         self._times_ms: dict[str, int] = {}
         self._slots: dict[str, tuple[str, str]] = {}
@@ -50,12 +51,10 @@ class _Document:
         self._lineage: dict[str, Lineage] = {}
         self._constraints: dict[str, str] = {}
         self._labels: dict[str, str] = {}
-        for element in elements:
+        for element in stream:
             if element.tag != "ANNOTATION_VALUE":
                 self._take(element)
                 element.clear()
-        if element.tag != "ANNOTATION_DOCUMENT":
-            raise ValueError("it is another kind of XML")
 
     def _take(self, element: ElementTree.Element) -> None:
         tag, given = element.tag, element.attrib

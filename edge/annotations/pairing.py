@@ -1,8 +1,10 @@
 """Which TextGrid goes with which sound, or with which other TextGrid."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from edge.annotations.textgrid_reading import folded
@@ -10,10 +12,11 @@ from edge.annotations.textgrid_reading import folded
 _Key = tuple[str, ...]
 
 
-def namesakes(ours: Sequence[Path], theirs: Iterable[Path]) -> list[list[Path]]:
-    """For each of our files, those of theirs that have its name, whatever the suffix, case or composition.
+def namesakes(ours: Sequence[Path], theirs: Iterable[Path], root: Path) -> list[list[Path]]:
+    """For each of our files, those of theirs, which lie under `root`, that have its name.
 
-    Where a name recurs, folders decide: `a/1.wav` takes `out/a/1.TextGrid`, and `b/1.wav` never does.
+    Suffix, letter case and composition do not matter. Where a name recurs, folders decide: `a/1.wav` takes
+    `out/a/1.TextGrid`, and `b/1.wav` never does.
     """
     by_key: dict[_Key, list[Path]] = defaultdict(list)
     for path in theirs:
@@ -24,8 +27,14 @@ def namesakes(ours: Sequence[Path], theirs: Iterable[Path]) -> list[list[Path]]:
         for key in _keys(path):
             if key in by_key:
                 claims[key].add(os.path.dirname(path))  # noqa: PTH120
-    found = [next((by_key[key] for key in _keys(path) if len(claims.get(key, ())) == 1), []) for path in ours]
-    return [_closest(path, own) for path, own in zip(ours, found, strict=True)]
+    top, paired = os.path.commonpath({str(folder.absolute()) for folder in {path.parent for path in ours}}), []
+    for path in ours:
+        found = _closest(path, next((by_key[key] for key in _keys(path) if len(claims.get(key, ())) == 1), []))
+        if len(found) != 1:  # `in/1.wav` shares no folder with `out/1.TextGrid`, but has its place.
+            mirrored = islice(_keys(root / path.absolute().relative_to(top)), 2)
+            found = next((by_key[key] for key in mirrored if key in by_key), found)
+        paired.append(found)
+    return paired
 
 
 def beside(ours: Sequence[Path], is_wanted: Callable[[str], bool]) -> list[list[Path]]:
@@ -48,6 +57,15 @@ def sounds_beside(grids: Sequence[Path]) -> list[Path | None]:
     return [max(sounds, key=lambda path: path.suffix.lower() == ".wav", default=None) for sounds in found]
 
 
+def by_version(grids: Iterable[Path]) -> dict[Path, list[Path]]:
+    """Under each `x.TextGrid`: itself, and the results that were put beside it as `x.new.TextGrid`, oldest first."""
+    versions: dict[str, list[tuple[int, Path]]] = defaultdict(list)
+    for path in grids:
+        new = re.fullmatch(r"(.+)\.new(\d{0,6})(\.\w+)", str(path), re.DOTALL) if ".new" in path.name else None
+        versions[new[1] + new[3] if new else str(path)].append((int(new[2] or 1) if new else 0, path))
+    return {min(own)[1]: [path for _, path in sorted(own)] for own in versions.values()}
+
+
 def _names(name: str) -> list[str]:
     """With its suffix and without: `segment` gives `1.wav` the TextGrid `1.wav.TextGrid` if there is a `1.mp3`."""
     name = folded(name)
@@ -55,8 +73,8 @@ def _names(name: str) -> list[str]:
 
 
 def _keys(path: Path) -> Iterator[_Key]:
-    """The file's names under fewer and fewer of its folders."""
-    *folders, name = folded(str(path)).split(os.sep)  # noqa: PTH206
+    """The file's names under its whole path, and then under fewer and fewer of its folders."""
+    *folders, name = folded(f"{os.sep}{path}").split(os.sep)  # noqa: PTH206
     names = _names(name)
     return ((*folders[skipped:], own) for skipped in range(len(folders) + 1) for own in names)
 

@@ -48,5 +48,5 @@ def is_formula(text: str) -> bool:
 
 
 def _guarded(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ").replace("\0", "\ufffd")
     return f"'{text}" if is_formula(text) else text

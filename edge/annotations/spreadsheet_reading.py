@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 LARGEST_BYTES = 200_000_000
 LARGEST_UNPACKED_BYTES = 1_000_000_000
 MOST_CELLS = 10_000_000
+MOST_LINES = 3_000_000
 HEADER_WITHIN_ROWS = 50
+HEADER_WITHIN_COLUMNS = 1000
+LONGEST_ROW = 2_000_000  # characters: the transcript of a day of speech
 
 _WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 
@@ -95,7 +98,7 @@ def _heading(cell: str) -> str:
 
 def _columns(cells: list[str], headings: _Headings) -> dict[str, list[int]]:
     """The places of each name's best heading. `Gloss (French)` will do for `gloss`, if nothing is headed just so."""
-    whole = [_heading(cell[:100]) for cell in cells]
+    whole = [_heading(cell[:100]) for cell in cells[:HEADER_WITHIN_COLUMNS]]
     bare = [re.split(r"_?[(\[]", heading)[0] for heading in whole]
     columns = {}
     for name, choices in headings.items():
@@ -136,6 +139,11 @@ def _readings(path: Path) -> list[_Reading]:
     if data.startswith(_WORKBOOK_STARTS):
         return _sheets(path, data)
     text = decoded(path, data, "save it as xlsx or as “CSV UTF-8”").removesuffix("\x1a")
+    if text.count("\n") > MOST_LINES:
+        raise PhonotomeError(f"{path}: a table may have at most {MOST_LINES:,} lines")
+    if len(text) > LONGEST_ROW and (long := re.search(f"(?m)^.{{{LONGEST_ROW}}}", text)):
+        line = text.count("\n", 0, long.start()) + 1
+        raise PhonotomeError(f"{path}, line {line}: a row may have at most {LONGEST_ROW:,} characters")
     return [_Reading("", mark, partial(_split, path, text, mark)) for mark in "\t,;|" if mark == "\t" or mark in text]
 
 
@@ -144,6 +152,7 @@ def _split(path: Path, text: str, separator: str) -> _Lines:
     literal = (
         separator == "\t" and '"' in text and '"' in re.sub(r'(?<![^\t\n]) *+"(?:[^"\t]|"")*+" *+(?![^\t\n])', "", text)
     )
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     lines = (match.group() for match in re.finditer(r".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, quotechar=None if literal else '"', skipinitialspace=True)
     line = 1
@@ -179,7 +188,8 @@ def _sheets(path: Path, data: bytes) -> list[_Reading]:
     except PasswordError as error:
         raise PhonotomeError(f"{path}: the workbook has a password; save a copy without one") from error
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise PhonotomeError(f"{path}: not a readable workbook ({error}); save it as xlsx") from error
+        remedy = "is a stray cell far off?" if "Cell limit" in str(error) else "save it as xlsx"
+        raise PhonotomeError(f"{path}: not a readable workbook ({error}); {remedy}") from error
     for name, sheet in sheets.items():
         if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
             raise PhonotomeError(f"{path}: “{name}” spans over {MOST_CELLS:,} cells; is a stray one far off?")

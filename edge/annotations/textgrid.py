@@ -27,7 +27,7 @@ def _microseconds(duration_s: float) -> int:
 
 
 def _quoted(text: str) -> str:
-    return text.replace('"', '""')
+    return text.replace('"', '""').replace("\0", "\ufffd")
 
 
 class Tier:

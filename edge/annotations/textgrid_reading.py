@@ -45,7 +45,8 @@ class Grid(NamedTuple):
 
 class AllTiers(NamedTuple):
     tiers: dict[str, tuple[bool, list[Interval]]]
-    """Whether each holds points, which are given as intervals of no length; and its intervals, the empty ones too."""
+    """Whether each holds points, which are given as intervals of no length; and its intervals, the empty ones too.
+    Labels are stripped and in NFC."""
     start_s: float
     end_s: float
 
@@ -232,7 +233,7 @@ def _add_items(fields: _Fields, size: int, is_points: bool, tier: list[Interval]
         if not -LONGEST_S < start_s <= end_s < LONGEST_S:
             raise _bad_times(start_s, end_s)
         if (label := labels.get(text)) is None:
-            label = labels[text] = fields.unquoted(text).strip()
+            label = labels[text] = unicodedata.normalize("NFC", fields.unquoted(text)).strip()
         if label or is_points or end_s > start_s:
             tier.append(Interval(start_s, end_s, label))
 

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--language", metavar="ID", help="the language to take from a CLDF table that has several")
     parser.add_argument("--tier", metavar="NAME", help="the phone tier of the TextGrids (default: phones)")
     parser.add_argument("--prompts", type=int, default=40, metavar="N", help="the most words to propose (default: 40)")
-    parser.add_argument("--guesses", action="store_true", help="of a project, take the machine's phones too")
+    parser.add_argument("--guesses", action="store_true", help="take the phones that no one has checked too")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -3,14 +3,13 @@
 import math
 import re
 import sys
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.annotations.pairing import namesakes
+from edge.annotations.pairing import by_version, namesakes
 from edge.annotations.textgrid import Interval
 from edge.annotations.textgrid_reading import SILENCES, find_textgrids, folded, pick_tier, read_grid
 from edge.clusters.agreement import Agreement, agreement
@@ -47,24 +46,17 @@ def evaluate(
 ) -> Evaluation:
     """Boundaries are pooled over all files. Clusters are scored on the frames of true speech, folder by folder."""
     require("the tolerance", tolerance_s, 0, 1)
-    if not (truths := find_textgrids(Path(gold))):
-        raise PhonotomeError(f"{gold}: there are no TextGrids in it")
-    guesses = find_textgrids(Path(output))
-    paired = [guesses] if Path(gold).is_file() and Path(output).is_file() else namesakes(truths, guesses)
-    if not any(paired):
-        raise PhonotomeError(f"{output}: no TextGrid in it has the name and folder of one in {gold}")
+    pairs = _paired(Path(gold), Path(output))
     matched = true = guessed = 0
     folders: dict[Path, _Frames] = defaultdict(Counter)
-    for path, found in zip(truths, paired, strict=True):
-        if len(found) > 1:
-            raise PhonotomeError(f"{output}: several TextGrids are named {path.name}; mirror the folders of {gold}")
+    for path, found in pairs.items():
         tiers, duration_s = read_grid(path)
         truth = _spoken(pick_tier(path, tiers, gold_tier))
-        guess = _guess(found[0], tier) if found else []
+        guess = _guess(found, tier) if found else []
         a, b = _boundaries(truth, duration_s), _boundaries(guess, duration_s)
         matched, true, guessed = matched + _matches(a, b, tolerance_s), true + len(a), guessed + len(b)
         _count_frames(truth, guess, folders[path.parent])
-    if not true or not (counted := [_composed(frames) for frames in folders.values() if frames]):
+    if not true or not (counted := [frames for frames in folders.values() if frames]):
         raise PhonotomeError(f"{gold}: its tier has no labelled intervals")
     recall, excess = matched / true, guessed / true - 1
     r_value = 1 - (math.hypot(1 - recall, excess) + abs(recall - 1 - excess) / math.sqrt(2)) / 2
@@ -73,8 +65,26 @@ def evaluate(
     for name, each in zip(Agreement._fields, zip(*map(agreement, counted), strict=True), strict=True):
         scores[name] = sum(each) / len(each)
     percents = {name: round(100 * score, 1) + 0.0 for name, score in scores.items()}  # Adding 0.0 mends -0.0.
-    missing = [path for path, found in zip(truths, paired, strict=True) if not found]
-    return Evaluation(percents, _confusions(counted), len(truths), missing)
+    missing = [path for path, found in pairs.items() if not found]
+    return Evaluation(percents, _confusions(counted), len(pairs), missing)
+
+
+def _paired(gold: Path, output: Path) -> dict[Path, Path | None]:
+    """A corrected `x.TextGrid` is the truth, and the `x.new.TextGrid` beside it is the guess."""
+    truths, guesses = list(by_version(find_textgrids(gold))), by_version(find_textgrids(output))
+    if not truths:
+        raise PhonotomeError(f"{gold}: there are no TextGrids in it")
+    if gold.is_file() and output.is_file():
+        return {gold: output}
+    pairs = {}
+    for path, found in zip(truths, namesakes(truths, guesses, output), strict=True):
+        if len(found) > 1:
+            raise PhonotomeError(f"{output}: several TextGrids are named {path.name}; mirror the folders of {gold}")
+        pairs[path] = guesses[found[0]][-1] if found else None
+    if not any(pairs.values()):
+        raise PhonotomeError(f"{output}: no TextGrid in it has the name and folder of one in {gold}")
+    # Where both are one folder, a file that was never corrected would be scored against itself.
+    return {path: found for path, found in pairs.items() if found != path} or pairs
 
 
 def _guess(path: Path, tier: str | None) -> list[Interval]:
@@ -123,14 +133,6 @@ def _count_frames(truth: list[Interval], guess: list[Interval], frames: _Frames)
             until = min(until, end)
             frames[phone, label] += until - at
             at = until
-
-
-def _composed(frames: _Frames) -> _Frames:
-    """A label is the same in NFC and NFD."""
-    merged: _Frames = Counter()
-    for (phone, label), count in frames.items():
-        merged[unicodedata.normalize("NFC", phone), unicodedata.normalize("NFC", label)] += count
-    return merged
 
 
 def _confusions(folders: list[_Frames]) -> dict[str, list[tuple[str, float]]]:

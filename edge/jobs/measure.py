@@ -51,9 +51,12 @@ def measure(
     wanted = changed(settings or Settings(), {"analysis": {"channel": channel, "jobs": jobs}}).analysis
     inputs = find_sounds(audio)
     sounds = [item.path for item in inputs]
-    grids = namesakes(sounds, find_textgrids(Path(textgrids))) if textgrids else beside(sounds, is_textgrid)
-    if textgrids and len(sounds) == 1 and Path(textgrids).is_file():
-        grids = [[Path(textgrids)]]
+    if not textgrids:
+        grids = beside(sounds, is_textgrid)
+    elif (place := Path(textgrids)).is_file() and len(sounds) == 1:
+        grids = [[place]]
+    else:
+        grids = namesakes(sounds, find_textgrids(place), place)
     outputs, sizes = Outputs(Path(output)), [size_of(sound) for sound in sounds]
     work = list(zip(inputs, grids, sizes, strict=True))
     errors: list[str] = []

@@ -47,8 +47,8 @@ def phonemes(
 
     `source` is a table, a LIFT file, a folder of TextGrids, a project or a list of words. Each sequence in `join` is
     taken as one segment, and each in `split` as several. `prompts` is the most words to propose for recording again.
-    Of a project, only what a person typed or confirmed is taken, unless `guesses` is true. A file in `output`
-    that a person made or changed is kept, and the new one goes beside it.
+    The machine's guesses are not mixed with a person's work, unless `guesses` is true. A file in `output` that a
+    person made or changed is kept, and the new one goes beside it.
     """
     if prompts < 0:
         raise PhonotomeError("the number of prompts cannot be negative")
@@ -58,6 +58,14 @@ def phonemes(
         words = (path.is_dir() and _recorded(path, guesses)) or read_wordlist(path, language=language, tier=tier)
     else:
         title, words = "word list", list(source)
+    notes = []
+    if not guesses and (checked := [word for word in words if not word.guessed]) != words:
+        notes.append(
+            f"words of uncorrected TextGrids left out: {len(words) - len(checked):,}; --guesses takes them"
+            if checked
+            else "no one has corrected these TextGrids, so their phones and minimal pairs are the machine's guesses"
+        )
+        words = checked or words
     lexicon = build_lexicon(words, join=join, split=split)
     problems = [f"{word.origin or word.gloss}: {reason}" for word, reason in lexicon.unread]
     if not lexicon.meanings:
@@ -78,7 +86,7 @@ def phonemes(
     except OSError as error:
         raise PhonotomeError(f"{output}: cannot write the results: {error.strerror}") from error
     paths = report_path, pairs_path, prompts_path
-    return PhonemesResult(analysis, slips, chosen, problems, sorted(clips.missing), *paths, outputs.notes)
+    return PhonemesResult(analysis, slips, chosen, problems, sorted(clips.missing), *paths, notes + outputs.notes)
 
 
 def _recorded(folder: Path, guesses: bool) -> list[Word] | None:

@@ -1,9 +1,10 @@
 """Words, with their times and sound, from TextGrids."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
+from edge.annotations.outputs import is_untouched
 from edge.annotations.pairing import sounds_beside
 from edge.annotations.textgrid_reading import SILENCES, find_textgrids, folded, pick_tier, read_textgrid
 from edge.errors import PhonotomeError
@@ -26,10 +27,17 @@ def read_aligned_words(path: Path, tier: str | None = None) -> list[Word]:
         phones = [interval for interval in pick_tier(grid, tiers, tier) if interval.label not in SILENCES]
         labelled = {folded(own): intervals for own, intervals in tiers.items() if intervals}
         glosses: _Intervals = next((labelled[own] for own in _GLOSS_TIERS if own in labelled), [])
+        guessed = holds_guesses(grid, tiers)
         for gloss, run in word_runs(phones, glosses):
             form, start_s = " ".join(label for _, _, label in run), run[0][0]
-            words.append(Word(gloss, form, sound, start_s, run[-1][1], f"{name} at {start_s:.2f} s", spaced=True))
+            origin = f"{name} at {start_s:.2f} s"
+            words.append(Word(gloss, form, sound, start_s, run[-1][1], origin, spaced=True, guessed=guessed))
     return words
+
+
+def holds_guesses(grid: Path, tiers: Container[str]) -> bool:
+    """The phones that `align` writes, with a tier of words, are a person's."""
+    return "words" not in tiers and is_untouched(grid)
 
 
 def word_runs(phones: _Intervals, glosses: _Intervals) -> Iterator[tuple[str, _Intervals]]:

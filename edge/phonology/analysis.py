@@ -95,8 +95,7 @@ def analyse(lexicon: Lexicon) -> Analysis:
     # A short list still gets its likeliest pairs examined, unless a minimal pair speaks against them.
     leading = np.arange(len(ranked)) < FEWEST_SUSPECTS
     suspects = ranked[(scores[ranked] >= SUSPECT_SCORE) | (leading & ~witnessed[ranked])][:MOST_SUSPECTS]
-    similar = (np.array(evidence.process, dtype=str) != "") | (evidence.methods["bfepp"] <= 2)
-    similar |= lexicon.kinds[evidence.a] == "tone"
+    similar = evidence.similar | (lexicon.kinds[evidence.a] == "tone")
     contrasts = np.flatnonzero(similar & witnessed & (scores < SUSPECT_SCORE))
     contrasts = contrasts[np.argsort(-evidence.methods["independent_minimal_pairs"][contrasts], kind="stable")]
     suspected, contrasting = (

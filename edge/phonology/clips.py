@@ -4,6 +4,8 @@ import base64
 import io
 import math
 import os
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,45 +15,48 @@ from numpy.typing import NDArray
 from edge.errors import PhonotomeError
 from edge.phonology.word import Word
 
-MOST_EMBEDDED = 600
+MOST_EMBEDDED_BYTES = 8_000_000  # about 800 words, and a page that can still be sent by e-mail
 LONGEST_EMBEDDED_S = 8.0
 MARGIN_S = 0.05
 
 _RATE_HZ = 22_050
+# FLAC is made twenty times as fast as MP3. With steps of this size, its noise is 57 dB down and its size the same.
+_STEP, _PEAK = 64, 24_000
+
+_Clip = tuple[Path, float | None, float | None]
 
 
 class Clips:
     """Addresses for a page in `folder`: the first words asked for are embedded, and later ones linked."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._numbers: dict[tuple[Path, float | None, float | None], int | None] = {}
-        self.addresses: list[str] = []
+        self._folder = folder.resolve()
+        self._numbers: dict[_Clip, int] = {}
         self.linked = 0
         self.missing: set[Path] = set()
 
     def number(self, word: Word) -> int | None:
-        """The word's place in `addresses`, if it has a sound."""
+        """The word's place among the `addresses`, if it has a sound."""
         if word.audio is None:
             return None
-        key = (word.audio, word.start_s, word.end_s)
-        if key not in self._numbers:
-            if os.path.isfile(word.audio):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-                self._numbers[key] = len(self.addresses)
-                self.addresses.append(self._address(*key))
-            else:
-                self._numbers[key] = None
-                self.missing.add(word.audio)
-        return self._numbers[key]
+        if not os.path.isfile(word.audio):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+            self.missing.add(word.audio)
+            return None
+        return self._numbers.setdefault((word.audio, word.start_s, word.end_s), len(self._numbers))
 
-    def _address(self, audio: Path, start_s: float | None, end_s: float | None) -> str:
-        start_s = max(0.0, (start_s or 0) - MARGIN_S)
-        end_s = None if end_s is None else end_s + MARGIN_S
-        if len(self.addresses) - self.linked < MOST_EMBEDDED and (mp3 := _excerpt(audio, start_s, end_s)):
-            return "data:audio/mpeg;base64," + base64.b64encode(mp3).decode()
-        self.linked += 1
-        relative = Path(os.path.relpath(audio.resolve(), self._folder.resolve())).as_posix()
-        return f"./{quote(os.fsencode(relative))}#t={start_s:.3f}" + ("" if end_s is None else f",{end_s:.3f}")
+    def addresses(self) -> Iterator[str]:
+        """Made one at a time, so that the sound of a page is never in memory at once."""
+        room = MOST_EMBEDDED_BYTES
+        link_to = cache(lambda folder: quote(os.fsencode(os.path.relpath(folder.resolve(), self._folder))))
+        for audio, start_s, end_s in self._numbers:
+            start_s, end_s = max(0.0, (start_s or 0) - MARGIN_S), None if end_s is None else end_s + MARGIN_S
+            if room > 0 and (flac := _excerpt(audio, start_s, end_s)):
+                room -= len(flac)
+                yield "data:audio/flac;base64," + base64.b64encode(flac).decode()
+            else:
+                self.linked += 1
+                times = f"{start_s:.3f}" + ("" if end_s is None else f",{end_s:.3f}")
+                yield f"./{link_to(audio.parent)}/{quote(os.fsencode(audio.name))}#t={times}"
 
 
 def _excerpt(audio: Path, start_s: float, end_s: float | None) -> bytes | None:
@@ -67,8 +72,8 @@ def _excerpt(audio: Path, start_s: float, end_s: float | None) -> bytes | None:
     if not 0 < len(channels) <= LONGEST_EMBEDDED_S * rate_hz:
         return None
     samples = Mono(rate_hz, channels.shape[1], _RATE_HZ).push(channels, last=True)
-    encoded = io.BytesIO()
-    soundfile.write(encoded, samples * 0.7 / max(np.abs(samples).max(initial=0), 0.01), _RATE_HZ, format="MP3")
+    steps = np.rint(samples * (_PEAK / _STEP / max(np.abs(samples).max(initial=0), 0.01)))
+    soundfile.write(encoded := io.BytesIO(), steps.astype(np.int16) * _STEP, _RATE_HZ, format="FLAC")
     return encoded.getvalue()
 
 

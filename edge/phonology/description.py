@@ -45,7 +45,7 @@ def vowel(phone: str) -> Vowel:
 
 def name(sound: Sound) -> str:
     if sound.kind == "tone":
-        return "tone " + sound.symbol.translate(str.maketrans("˩˨˧˦˥", "12345"))
+        return "tone " + sound.symbol.translate(str.maketrans(ipa.TONE_LETTERS, "12345"))
     if sound.kind == "vowel":
         height, backness, rounded = vowel(sound.symbol)
         return f"{height} {backness} {'rounded' if rounded else 'unrounded'} vowel"
@@ -55,7 +55,7 @@ def name(sound: Sound) -> str:
 
 def natural_classes(sounds: Sequence[Sound], *, last_phase: bool) -> dict[str, list[int]]:
     """The members of each class. A contour belongs by its first phase, or by its last for the sound after it."""
-    members: dict[str, list[int]] = {name: [] for name in BROAD_CLASSES}
+    members: dict[str, list[int]] = {label: [] for label in BROAD_CLASSES}
     for index, sound in enumerate(sounds):
         for label in _classes(sound, last_phase=last_phase):
             members.setdefault(label, []).append(index)

@@ -12,6 +12,8 @@ from edge.phonology.lexicon import Lexicon
 from edge.phonology.minimal_pairs import MinimalPairs, find_minimal_pairs
 from edge.phonology.similarity import Matrix
 
+SIMILAR_EDITS = 2
+
 Column = NDArray[np.float64]
 
 
@@ -23,6 +25,8 @@ class Evidence:
     b: NDArray[np.intp]
     default: NDArray[np.intp]
     process: list[str]
+    similar: NDArray[np.bool_]
+    """Whether a common process relates the two, or they differ in few features."""
     methods: dict[str, Column]
     terms: dict[str, Column]
     minimal: MinimalPairs
@@ -61,7 +65,7 @@ def gather_evidence(lexicon: Lexicon) -> Evidence:
     def against_chance(observed: Column, smoothing: float) -> Column:
         """The log of a count over what two sounds of this kind and frequency have on average."""
         expected = counts[a] * counts[b]
-        for kind in np.unique(kinds[a]):
+        for kind in set(kinds[a].tolist()):
             rows = kinds[a] == kind
             expected[rows] *= observed[rows].sum() / expected[rows].sum()
         return np.asarray(np.log((observed + smoothing) / (expected + smoothing)))
@@ -95,7 +99,8 @@ def gather_evidence(lexicon: Lexicon) -> Evidence:
         "written_both_ways": np.log1p(minimal.variation[a, b]),
     }
     columns = {name: term.astype(np.float64) for name, term in terms.items()}
-    return Evidence(a, b, default, process.tolist(), methods, columns, minimal, environments)
+    similar = related | (distance[a, b] <= SIMILAR_EDITS)
+    return Evidence(a, b, default, process.tolist(), similar, methods, columns, minimal, environments)
 
 
 def _plain_distance(lexicon: Lexicon, bfepp: Matrix) -> Matrix:

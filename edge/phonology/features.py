@@ -31,8 +31,7 @@ _NEAREST = {
     **{"ɿ": "ɨ", "ʅ": "ɨ˞", "ʮ": "ʉ", "ʯ": "ʉ˞", "ᵻ": "ɨ̙", "ᵿ": "ʉ̙", "ᴇ": "e", "ᴀ": "a", "ɚ": "ə˞", "ɝ": "ɜ˞"},
     **{"ȶ": "t̻ʲ", "ȡ": "d̻ʲ", "ȵ": "n̻ʲ", "ȴ": "l̻ʲ", "ⱱ": "ʋ", "ᶑ": "ɖˀ", "ʡ": "ʔˤ", "ʜ": "ħ", "ʢ": "ʕ", "ꞎ": "ɭ̥"},
 }
-_SAME_MARKS = {"\u030a": "\u0325", "\u030d": "\u0329", "\u0311": "\u032f", "ʱ": "\u0324", "\u032a": "\u033b"}
-_SAME_MARKS |= dict.fromkeys(ipa.NASAL_ONSETS, "ⁿ")
+_SAME_MARKS = ipa.ABOVE_FOR_BELOW | {"ʱ": "\u0324", "\u032a": "\u033b"} | dict.fromkeys(ipa.NASAL_ONSETS, "ⁿ")
 _FURTHER_MARKS: dict[str, Values] = {"\u032c": {"voi": 1}, "ᵝ": {"lab": 1}}
 _DORSAL_PLACES = ("alveolo-palatal", "palatal", "velar", "uvular")
 

@@ -17,6 +17,9 @@ from edge.phonology.chart import CONSONANTS, VOWELS
 TIE = "\u0361"
 SYLLABIC = "\u0329\u030d"
 NON_SYLLABIC = "\u032f\u0311"
+TONE_LETTERS = "˩˨˧˦˥"
+ABOVE_FOR_BELOW = {"\u030a": "\u0325", "\u030d": "\u0329", "\u0311": "\u032f"}
+"""Marks that are written above a letter with a descender, and mean the same."""
 LONGEST_PHONE = 24  # code points
 LONGEST_TONE = 8  # changes of pitch
 
@@ -55,8 +58,8 @@ _ACCENTS = {
     "\u1dc8": "342",
     "\u1dc9": "324",
 }
-_TO_DIGITS = str.maketrans("˩˨˧˦˥⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "12345" + "0123456789" * 2)
-_TO_TONE_LETTERS = str.maketrans("1234506789", "˩˨˧˦˥⁰⁶⁷⁸⁹")
+_TO_DIGITS = str.maketrans(TONE_LETTERS + "⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "12345" + "0123456789" * 2)
+_TO_TONE_LETTERS = str.maketrans("1234506789", TONE_LETTERS + "⁰⁶⁷⁸⁹")
 _STEPS = "ꜛꜜ"
 _STRESSES = {"ˈ": 1, "ˌ": 2}
 _SYLLABLE_BREAKS = ".-+=‿·↗↘⁻"

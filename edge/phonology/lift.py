@@ -5,7 +5,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from edge.annotations.spreadsheet_reading import LARGEST_BYTES
+from edge.annotations.xml_reading import elements
 from edge.errors import PhonotomeError
+from edge.phonology.forms import MOST_WORDS
 from edge.phonology.word import Word
 from edge.user_files import opened
 
@@ -18,15 +20,17 @@ def read_lift(path: Path) -> list[Word]:
     entries: list[tuple[Word, str]] = []
     try:
         with opened(path, "a LIFT file", LARGEST_BYTES) as file:
-            found = (element for _, element in ElementTree.iterparse(file) if element.tag == "entry")
+            found = (element for element in elements(file, "lift") if element.tag == "entry")
             for number, entry in enumerate(found, 1):
                 kinds = [
                     trait.get("value", "") for trait in entry.findall("trait") if trait.get("name") == "morph-type"
                 ]
                 if not entry.get("dateDeleted") and not any(kind.endswith("fix") for kind in kinds):
                     entries.append(_entry(entry, path, number))
+                if len(entries) > MOST_WORDS:
+                    raise ValueError(f"it has more than {MOST_WORDS:,} entries")
                 entry.clear()
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+    except ValueError as error:
         raise PhonotomeError(f"{path}: not a readable LIFT file ({error})") from error
     # Spelling is never mixed with phonetic forms: it stands in only where the lexicon has none at all.
     transcribed = any(phonetic for _, phonetic in entries)

@@ -48,7 +48,7 @@ def find_minimal_pairs(lexicon: Lexicon) -> MinimalPairs:
         left = np.repeat(places, partners)
         tokens_a, tokens_b = order[left], order[left + steps]
         others = lexicon.sound[tokens_b]
-        for b in np.unique(others).tolist():
+        for b in np.flatnonzero(np.bincount(others)).tolist():
             _tally(found, (a, b), lexicon, glosses, tokens_a[others == b], tokens_b[others == b])
     for matrix in (found.count, found.independent, found.variation):
         matrix += matrix.T

@@ -95,7 +95,7 @@ def report_text(
         contrasting=contrasting,
         methods=methods,
     )
-    while pieces := list(islice(page, 1000)):
+    while pieces := list(islice(page, 100)):
         yield "".join(pieces).encode(errors="replace")
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.phonology.features import FEATURES, contour
+from edge.phonology.ipa import TONE_LETTERS
 from edge.phonology.lexicon import Sound
 
 Matrix = NDArray[np.float64]
 
-_TONE_LETTERS = "˩˨˧˦˥"
-_PITCH_FEATURES = len(_TONE_LETTERS) - 1
+_PITCH_FEATURES = len(TONE_LETTERS) - 1
 
 
 @lru_cache(maxsize=1024)
@@ -21,7 +21,7 @@ def phases(sound: Sound) -> NDArray[np.int8]:
     if sound.kind != "tone":
         rows = [_as_in_hayes(dict(zip(FEATURES, row, strict=True))) for row in contour(sound.symbol).tolist()]
         return np.pad(np.array(rows, dtype=np.int8), ((0, 0), (0, _PITCH_FEATURES)))
-    levels = [_TONE_LETTERS.index(letter) for letter in sound.symbol if letter in _TONE_LETTERS] or [2]
+    levels = [TONE_LETTERS.index(letter) for letter in sound.symbol if letter in TONE_LETTERS] or [2]
     steps = np.where(np.array(levels)[:, None] > np.arange(_PITCH_FEATURES), 1, -1).astype(np.int8)
     return np.pad(steps, ((0, 0), (len(FEATURES), 0)))
 
@@ -78,7 +78,7 @@ def bfepp(sounds: Sequence[Sound]) -> Matrix:
     """Binary feature edits per phone: the cheapest alignment of two sounds' phases, over the longer one's length."""
     rows = [phases(sound) for sound in sounds]
     lengths = np.array([len(row) for row in rows])
-    groups = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
+    groups = [np.flatnonzero(lengths == length) for length in set(lengths.tolist())]
     stacks = [np.array([rows[index] for index in group]) for group in groups]
     result = np.zeros((len(sounds), len(sounds)))
     for group_a, a in zip(groups, stacks, strict=True):

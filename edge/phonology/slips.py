@@ -12,7 +12,7 @@ from edge.phonology.analysis import Analysis
 RARE_TOKENS = 2
 MOST_OF_A_KIND = 40
 
-_MARKS_ABOVE = str.maketrans("\u030a\u030d\u0311", "\u0325\u0329\u032f")
+_MARKS_ABOVE = str.maketrans(ipa.ABOVE_FOR_BELOW)
 
 
 class Slip(NamedTuple):
@@ -65,11 +65,10 @@ def _missing_tones(analysis: Analysis) -> Iterator[Slip]:
 def _rare_sounds(analysis: Analysis) -> Iterator[Slip]:
     lexicon, evidence = analysis.lexicon, analysis.evidence
     counts = lexicon.counts
-    similar = (evidence.methods["bfepp"] <= 2) | (np.array(evidence.process, dtype=str) != "")
     for rare in sorted(np.flatnonzero(counts <= RARE_TOKENS), key=lambda index: counts[index]):
         other = evidence.a + evidence.b - rare
         rows = np.flatnonzero((evidence.a == rare) | (evidence.b == rare))
-        rows = rows[similar[rows] & (counts[other[rows]] >= 10 * counts[rare])]
+        rows = rows[evidence.similar[rows] & (counts[other[rows]] >= 10 * counts[rare])]
         if len(rows):
             meant = lexicon.sounds[other[rows[np.argmax(analysis.scores[rows])]]].symbol
             times = "once" if counts[rare] == 1 else "twice"

@@ -17,3 +17,5 @@ class Word(NamedTuple):
     """Where it was read, for messages: `words.tsv, line 7`."""
     spaced: bool | None = None
     """Whether spaces part the phones, if the source says."""
+    guessed: bool = False
+    """Whether the form is the machine's, from a TextGrid that no one has changed."""

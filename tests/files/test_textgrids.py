@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edge
-from edge.annotations.textgrid import Tier, textgrid_text
-from edge.annotations.textgrid_reading import read_grid
+from edge.annotations.textgrid import PointTier, Tier, textgrid_text
+from edge.annotations.textgrid_reading import read_all_tiers, read_grid
 
-LABELS = ['say "a"', "two\nlines", "t͡ʃʼ", "=1+1", "intervals [2]:", 'text = "x"', "item [1]:"]
+LABELS = ['say "a"', "two\nlines", "t͡ʃʼ𝼆", "=1+1", "intervals [2]:", 'text = "x"', "item [1]:"]
 
 
 def write(path, intervals, duration_s=10):
@@ -16,7 +16,7 @@ def write(path, intervals, duration_s=10):
     return path
 
 
-@pytest.mark.parametrize("form", ["text", "short text"])
+@pytest.mark.parametrize("form", ["text", "short text", "chronological text"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_what_praat_saves_is_read_alike(tmp_path, praat, form, encoding, newline):
@@ -26,6 +26,26 @@ def test_what_praat_saves_is_read_alike(tmp_path, praat, form, encoding, newline
     path = tmp_path / "theirs.TextGrid"
     path.write_text(path.read_text(encoding="utf-8"), encoding=encoding, newline=newline)
     assert read_grid(path) == ({"phones": intervals}, 10)
+
+
+@pytest.mark.parametrize("form", ["binary", "chronological text"])
+def test_points_and_namesake_tiers_in_praats_other_forms(tmp_path, praat, form):
+    intervals = [(i, i + 0.5, label) for i, label in enumerate(LABELS)]
+    tiers = {"é": Tier(9, intervals), "bell": PointTier(9, intervals[1:]), "x": Tier(9, intervals[:1])}
+    (tmp_path / "ours.TextGrid").write_bytes(
+        b"".join(textgrid_text(tiers, 9)).replace(b'name = "x"', 'name = "é"'.encode())
+    )
+    praat(f'Read from file: "ours.TextGrid"\nSave as {form} file: "theirs.TextGrid"')
+    theirs = read_all_tiers(tmp_path / "theirs.TextGrid")
+    assert theirs == read_all_tiers(tmp_path / "ours.TextGrid")
+    assert list(theirs.tiers) == ["é", "bell", "é_2"]
+
+
+def test_a_time_with_a_decimal_comma_is_named_with_its_line(tmp_path):
+    path = write(tmp_path / "a.TextGrid", [(0, 0.5, "a")])
+    path.write_bytes(path.read_bytes().replace(b"0.500000", b"0,5"))
+    with pytest.raises(edge.PhonotomeError, match="line 17 should hold a time"):
+        read_grid(path)
 
 
 @given(st.lists(st.tuples(st.floats(0, 1.1), st.floats(0, 1e-5) | st.floats(0, 0.3)), max_size=12))

@@ -77,7 +77,7 @@ def test_a_word_in_a_file_of_its_own_is_heard_whole(browser, take, tmp_path):
 
 
 def test_words_past_the_limit_are_played_from_their_recording(browser, take, tmp_path, monkeypatch):
-    monkeypatch.setattr(clips, "MOST_EMBEDDED", 0)
+    monkeypatch.setattr(clips, "MOST_EMBEDDED_BYTES", 0)
     phonemes([Word("a", "pa", take, 1.0, 1.5)], tmp_path / "out")
     browser.get((tmp_path / "out/report.html").as_uri())
     assert played_s(browser) == pytest.approx(3)

@@ -1,6 +1,8 @@
 import pytest
 
 from edge.errors import PhonotomeError
+from edge.phonology.lexicon import build_lexicon
+from edge.phonology.word import Word
 from edge.phonology.wordlist import read_wordlist
 
 LIFT = """<lift version="0.13">
@@ -39,3 +41,27 @@ def test_cldf_gives_one_language_with_its_segments_and_concept_names(tmp_path):
     assert [word[:2] for word in read_wordlist(tmp_path, language="Two")] == [("tea", "te")]
     with pytest.raises(PhonotomeError, match=r"--language \(one, two\)"):
         read_wordlist(tmp_path)
+
+
+def test_a_flex_folder_gives_pronunciations_before_headwords_and_no_affixes(tmp_path):
+    lift = """<lift><entry><lexical-unit><form lang="x-fonipa"><text>li</text></form></lexical-unit>
+    <pronunciation><form lang="x-fonipa"><text>di</text></form></pronunciation>
+    <pronunciation><form lang="x-fonipa"><text>ɾi</text></form></pronunciation></entry>
+    <entry><lexical-unit><form lang="x-fonipa"><text>ŋ</text></form></lexical-unit>
+    <trait name="morph-type" value="suffix"/></entry></lift>"""
+    (tmp_path / "x.lift").write_text(lift, encoding="utf-16")
+    (tmp_path / "x.lift-ranges").touch()
+    assert [word.form for word in read_wordlist(tmp_path)] == ["di, ɾi"]
+    with pytest.raises(PhonotomeError, match="export the lexicon as LIFT"):
+        read_wordlist(tmp_path / "x.lift-ranges")
+
+
+@pytest.mark.parametrize("cell", ["75.5", "75,5", "1:15.5", "00:01:15.500", "75.5 s"])
+def test_times_as_praat_elan_and_spreadsheets_show_them(tmp_path, cell):
+    (tmp_path / "a.tsv").write_text(f"form\tstart_s\nka\t{cell}\n", encoding="utf-8")
+    assert read_wordlist(tmp_path / "a.tsv")[0].start_s == 75.5
+
+
+def test_a_row_marked_as_having_no_form_invents_no_words():
+    lexicon = build_lexicon([Word("a", "ko"), Word("b", "n/a"), Word("c", "—")])
+    assert (len(lexicon.meanings), len(lexicon.untranscribed), lexicon.unread) == (1, 2, [])
