@@ -11,7 +11,7 @@ import soundfile
 
 import edge
 from edge.annotations.spreadsheet import write_table
-from edge.annotations.textgrid import pick_tier, read_textgrid
+from edge.annotations.textgrid_reading import pick_tier, read_textgrid
 from edge.settings import Settings, changed
 from tools.referee import score
 from tools.training import noises

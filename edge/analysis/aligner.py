@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.analysis.chain import PAUSE, Evidence, chain_of, runs, search, weigh
+from edge.analysis.lengths import retimed
 from edge.analysis.listener import Blocks, listen
 from edge.analysis.network import bundled
 from edge.analysis.phoneset import describe_phones
@@ -17,7 +18,6 @@ from edge.dsp.viterbi import Chain
 WINDOW_FRAMES = 3000
 STEP_FRAMES = 1500  # The first half of a window is settled, and the rest is searched again.
 WINDOW_STATES = 2200  # for more than 25 phones a second
-SHORTEST_SHARE = 0.36  # of the mean length of a phone
 STRAY_SPEECH = 1.5  # what a frame of speech costs a pause in a long recording, where asides go untranscribed
 WORST_FIT = -6.0  # so that one odd phone does not condemn a word
 
@@ -39,8 +39,8 @@ class Alignment(NamedTuple):
 
 
 class _Search:
-    def __init__(self, words: Sequence[Sequence[str]], shortest_frames: int = 2) -> None:
-        self._transcript = chain_of(words, shortest_frames)
+    def __init__(self, words: Sequence[Sequence[str]]) -> None:
+        self._transcript = chain_of(words)
         self._descriptions = describe_phones(self._transcript.units)
         self._settled: list[tuple[Ints, Floats, NDArray[np.bool_]]] = []
 
@@ -53,8 +53,9 @@ class _Search:
         if not whole:
             heard = heard._replace(speech=np.minimum(heard.speech, STRAY_SPEECH))
         chain = Chain(column[part], opens[part], skips[part])
-        path, fit = search(chain, self._descriptions, heard, to_the_end=last and part.stop >= states)
-        self._settled.append((first + path[:frames], fit[:frames], speaking[:frames]))
+        path, _ = search(chain, self._descriptions, heard, to_the_end=last and part.stop >= states)
+        path, fit = retimed(first + path, self._transcript, self._descriptions, heard)
+        self._settled.append((path[:frames], fit[:frames], speaking[:frames]))
 
     def alignment(self) -> Alignment:
         states, fit, speaking = map(np.concatenate, zip(*self._settled, strict=True))
@@ -79,9 +80,7 @@ def align_words(blocks: Blocks, words: Sequence[Sequence[str]]) -> Alignment:
             window = Evidence(*(track[STEP_FRAMES:] for track in window))
     if window is None or not len(window.speech):
         return Alignment([], 0, 0)
-    # Where the whole clip is in view, its pace tells how short a phone can be.
-    mean_frames = (window.speech > 0).sum() / sum(map(len, words))
-    moving = moving or _Search(words, int(np.clip(SHORTEST_SHARE * mean_frames, 2, 4)))
+    moving = moving or _Search(words)
     moving.settle(window, len(window.speech), last=True)
     return moving.alignment()
 

@@ -13,6 +13,7 @@ from edge.phonology import ipa
 
 ALTERNATIVES = 3
 LONGEST_RUN = 100  # segments that are decoded together when nobody pauses
+LIVE_SEGMENTS = 3  # that a live guess looks back on
 GOING_ON = 1.0  # the odds, at a boundary of no confidence, that the same phone goes on
 LENGTH_PIVOT_S, LENGTH_SLOPE = 0.15, 2.5
 MARK_ODDS = 4.0  # A missed mark costs a linguist more than a wrong one.
@@ -57,23 +58,34 @@ class PhoneDecoder:
             self._traits.append(row)
         return guesses + self._close() if last else guesses
 
+    def latest(self) -> str:
+        """The guess for the last segment pushed, before what follows it is heard; none once its run has ended."""
+        return self._guesses(self._forward(LIVE_SEGMENTS)[0][-1:])[0].phone if self._run else ""
+
     def _close(self) -> list[Guess]:
         guesses = self._guesses(self._posteriors()) if self._run else []
         self._run, self._traits = [], []
         return guesses
 
-    def _posteriors(self) -> Floats:
-        known, (start_s, end_s, sureness) = self._known, np.array(self._run, np.float64).T
+    def _forward(self, count: int) -> tuple[Floats, Floats, list[float]]:
+        known, (start_s, end_s, sureness) = self._known, np.array(self._run[-count:], np.float64).T
         length = (LENGTH_SLOPE * np.log((end_s - start_s) / LENGTH_PIVOT_S)).astype(np.float32)
-        heard = softmax(np.array(self._traits) @ known.descriptions.T + length[:, None] * self._spelling.long) + 1e-20
+        heard = (
+            softmax(np.array(self._traits[-count:]) @ known.descriptions.T + length[:, None] * self._spelling.long)
+            + 1e-20
+        )
         going_on = (GOING_ON * (1 - sureness) ** 3).tolist()
-        forward, backward = np.empty_like(heard), np.ones_like(heard)
-        expected = known.first
+        forward, expected = np.empty_like(heard), known.first
         for i, row in enumerate(heard):
             if i:
                 expected = forward[i - 1] @ known.following + going_on[i] * forward[i - 1]
             found = expected * row
             forward[i] = found / found.sum()
+        return forward, heard, going_on
+
+    def _posteriors(self) -> Floats:
+        known, (forward, heard, going_on) = self._known, self._forward(LONGEST_RUN)
+        backward = np.empty_like(heard)
         backward[-1] = known.last
         for i in range(len(heard) - 1, 0, -1):
             later = backward[i] * heard[i]

@@ -1,7 +1,8 @@
 """Times for known transcriptions."""
 
+import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,13 +13,15 @@ from typing import NamedTuple
 from edge.analysis.aligner import Alignment, TimedPhone, align_words
 from edge.analysis.spectra import RATE_HZ
 from edge.annotations.outputs import Outputs
-from edge.annotations.spreadsheet import read_table, write_table
+from edge.annotations.spreadsheet import write_table
+from edge.annotations.spreadsheet_reading import read_table
 from edge.annotations.textgrid import Interval, Tier, textgrid_text
 from edge.audio.files import SUFFIXES
 from edge.audio.finding import Input, PathLike, find_sounds
 from edge.errors import PhonotomeError
 from edge.jobs.workers import Advance, in_order, progress_bar, size_of
 from edge.phonology import ipa
+from edge.phonology.wordlist import FORM_HEADINGS
 from edge.pipeline import Reading
 from edge.settings import Settings, changed
 
@@ -26,7 +29,10 @@ from edge.settings import Settings, changed
 DOUBT, LEEWAY = 0.3, 4.2
 JUDGED_PHONES = 25
 STRAY_S, STRAY_SHARE = 0.6, 0.4
-_ALIASES = {"clip": ("file", "filename", "file_name", "audio", "recording"), "form": ("ipa", "transcription")}
+_ALIASES = {
+    "clip": ("file", "filename", "file_name", "audio", "recording", "sound", "wav", "id", "name"),
+    "form": FORM_HEADINGS,
+}
 
 Words = list[list[str]]
 
@@ -70,19 +76,11 @@ def align(
     inputs = find_sounds(audio)
     said, notes = _transcripts(Path(transcripts), inputs)
     outputs, sizes = Outputs(Path(output)), [size_of(item.path) for item in inputs]
-    files, work = [], list(zip(inputs, said, sizes, strict=True))
+    work = partial(_align, wanted.channel, outputs)
     with progress_bar(sum(sizes), shown=progress) as advance:
-        results = in_order(partial(_align, wanted.channel), work, sizes, wanted.jobs, advance)
-        for words, (file, misfits) in zip(said, results, strict=True):
-            files.append(file)
-            if not file.error and not isinstance(words, str):
-                tiers = {
-                    "phones": [phone[:3] for phone in file.phones],
-                    "words": [i for i, _ in _words(words, file.phones)],
-                }
-                tiers |= {"misfit": misfits} if misfits else {}
-                grid = {name: Tier(file.duration_s, intervals) for name, intervals in tiers.items()}  # type: ignore[arg-type]
-                file.textgrid = outputs.write(file.name, ".TextGrid", textgrid_text(grid, file.duration_s))
+        results = list(in_order(work, list(zip(inputs, said, sizes, strict=True)), sizes, wanted.jobs, advance))
+    files = [file for file, _ in results]
+    notes += [note for _, own in results for note in own]
     rows = [
         (f.name, "failed" if f.error else "doubtful" if f.doubt else "aligned", _mean_fit(f.phones), f.error or f.doubt)
         for f in files
@@ -100,24 +98,33 @@ def _key(name: str) -> str:
     ).casefold()
 
 
+def _loose(key: str) -> str:
+    """Without its folders, and without the zeros that a spreadsheet drops from a number."""
+    stem = key.rpartition("/")[2]
+    return stem.lstrip("0") if stem.isdecimal() else stem
+
+
 def _transcripts(path: Path, inputs: list[Input]) -> tuple[list[Words | str], list[str]]:
     """Each input's words, or why it has none; and notes."""
     rows = defaultdict(list)
     for row in read_table(path, ["clip", "form"], aliases=_ALIASES):
         rows[_key(row.cells["clip"])].append(row)
-    by_stem = defaultdict(set)
-    for item in inputs:
-        by_stem[_key(item.path.name)].add(_key(item.name))
+    names = [_key(item.name) for item in inputs]
+    # A row that names no file exactly is for the files of its stem.
+    loose_rows, loose_names = defaultdict(list), Counter(_loose(name) for name in names)
+    for key in sorted(rows.keys() - set(names)):
+        loose_rows[_loose(key)].append(key)
     said: list[Words | str] = []
     used = set()
-    for item in inputs:
-        key = _key(item.name) if _key(item.name) in rows else _key(item.path.name)
-        used.add(key)
-        found = rows.get(key, [])
+    for item, name in zip(inputs, names, strict=True):
+        keys = [name] if name in rows else loose_rows[_loose(name)]
+        inside = [key for key in keys if f"/{key}".endswith(f"/{name}")]
+        used.update(keys := inside or keys)
+        found = [row for key in keys for row in rows[key]]
         where = f"{path}, line {', '.join(str(row.line) for row in found)}"
         if not found:
             said.append(f"{item.path}: {path} has no row for the clip {item.path.stem}")
-        elif key != _key(item.name) and len(by_stem[key]) > 1:
+        elif loose_names[_loose(name)] > 1 and not (name in rows or (inside and "/" in name)):
             said.append(f"{where}: several files are named {item.path.stem}; write the clip as {item.name}")
         elif len({row.cells["form"] for row in found}) > 1:
             said.append(f"{where}: the clip {item.name} has different forms; put all that it says in one row")
@@ -132,19 +139,17 @@ def _transcripts(path: Path, inputs: list[Input]) -> tuple[list[Words | str], li
 
 
 def _plain(form: str) -> str:
-    """Punctuation between the words of a sentence is a place to pause."""
-    return form.translate(str.maketrans(",;…", "###"))
+    """Punctuation between the words of a sentence is a place to pause. Inside a word, `!` may be meant as a click."""
+    return re.sub(r"!+(?=[\s#]|$)", "", form.translate(str.maketrans(",;…", "###", '"“”„«»')))
 
 
 def _align(
-    channel: int | None, job: tuple[Input, Words | str, int], advance: Advance
-) -> tuple[AlignedFile, list[Interval]]:
+    channel: int | None, outputs: Outputs, job: tuple[Input, Words | str, int], advance: Advance
+) -> tuple[AlignedFile, list[str]]:
+    """Aligns a file and writes its TextGrid. The notes are about where that went."""
     item, words, size = job
-    file, reading, misfits = (
-        AlignedFile(item.path, item.name),
-        Reading(item.path, channel, report=lambda share: advance(share * size)),
-        [],
-    )
+    file = AlignedFile(item.path, item.name)
+    reading = Reading(item.path, channel, report=lambda share: advance(share * size))
     try:
         if isinstance(words, str):
             raise PhonotomeError(words)
@@ -153,17 +158,24 @@ def _align(
         if len(alignment.phones) < count or alignment.speech_s < 0.015 * count:
             heard = f"{alignment.speech_s:.2f} s of speech"
             raise PhonotomeError(f"{item.path}: the transcript does not fit: it has {count} phones for {heard}")
-        file.phones, misfits = alignment.phones, _misfits(alignment)
-        if misfits:
+        file.phones = alignment.phones
+        tiers = {"phones": [Interval(*phone[:3]) for phone in file.phones], "words": _words(words, file.phones)}
+        if misfits := _misfits(alignment):
+            tiers["misfit"] = misfits
             file.doubt = f"{item.path}: the transcript does not fit from {misfits[0].start_s:.2f} s: {misfits[0].label}"
+        grid = {name: Tier(file.duration_s, intervals) for name, intervals in tiers.items()}
+        file.textgrid = outputs.write(file.name, ".TextGrid", textgrid_text(grid, file.duration_s))
     except PhonotomeError as error:
         file.error = str(error)
-    return file, misfits
+    except OSError as error:
+        file.error = f"{item.path}: its results cannot be written ({error.strerror})"
+    notes, outputs.notes[:] = list(outputs.notes), []
+    return file, notes
 
 
-def _words(words: Words, phones: list[TimedPhone]) -> list[tuple[Interval, list[TimedPhone]]]:
+def _words(words: Words, phones: list[TimedPhone]) -> list[Interval]:
     parts = [phones[a:b] for a, b in pairwise([0, *accumulate(map(len, words))])]
-    return [(Interval(part[0].start_s, part[-1].end_s, "".join(p.phone for p in part)), part) for part in parts]
+    return [Interval(part[0].start_s, part[-1].end_s, "".join(p.phone for p in part)) for part in parts]
 
 
 def _mean_fit(phones: list[TimedPhone]) -> float | None:

@@ -3,13 +3,19 @@ from difflib import SequenceMatcher
 
 import numpy as np
 import pytest
+import soundfile
 
 import edge
+from edge.analysis.language import Language
 from edge.analysis.network import FOLDER, bundled
+from edge.analysis.phones import PhoneDecoder
 from edge.analysis.phoneset import describe_phones
-from edge.annotations.textgrid import Tier, read_grid, textgrid_text
+from edge.annotations.textgrid import Tier, textgrid_text
+from edge.annotations.textgrid_reading import read_grid
 from edge.languages import load_language
 from edge.phonology import ipa
+from edge.pipeline import plan_for
+from edge.settings import Settings, changed
 
 SAID = "lalunasalesoβɾelamesamikasatjenesjetepatos"
 
@@ -93,3 +99,15 @@ def test_corrections_teach_how_a_phone_sounds(speech_file, tmp_path):
     assert before.count("s") >= 3
     assert taught.count("θ") >= max(before.count("s") - 1, counted.count("θ"))
     assert "s" not in taught
+
+
+def test_the_live_guess_comes_at_once_and_is_mostly_the_final_one(speech_file):
+    plan = plan_for(changed(Settings(), {"analysis": {"tiers": "phones"}}))
+    found = plan.analyser().push(soundfile.read(speech_file, dtype="float32")[0], last=True)
+    decoder, live, final = PhoneDecoder(Language()), [], []
+    for i in range(len(found.segments)):
+        final += decoder.push(found.segments[i : i + 1], found.traits[i : i + 1])
+        live.append(decoder.latest())
+    final += decoder.push(found.segments[:0], found.traits[:0], last=True)
+    assert np.mean([a == b.phone for a, b in zip(live, final, strict=True)]) > 0.7
+    assert decoder.latest() == ""

@@ -3,7 +3,9 @@ import pytest
 import soundfile
 
 import edge
-from edge.annotations.textgrid import read_grid
+from edge.analysis.chain import Evidence, chain_of, runs, search
+from edge.analysis.lengths import retimed
+from edge.annotations.textgrid_reading import read_grid
 
 WORDS = {"casa": "kasa", "luna": "luna", "siete": "sjete", "pato": "pato", "mesa": "mesa"}
 
@@ -61,3 +63,49 @@ def test_each_bad_row_is_reported_and_the_rest_are_done(said, tmp_path, phonotom
     assert all("does not fit" in problems[name] for name in ("long", "wrong", "silent"))
     assert "spare" in result.notes[0]
     assert phonotome("align", ".", "--transcripts", "forms.csv", "-o", "out").returncode == 1
+
+
+def test_clips_as_spreadsheets_and_file_managers_name_them(said, tmp_path):
+    for folder in "xy":
+        (tmp_path / folder).mkdir()
+    sounds = {"001": said["luna"], "b": said["casa"], "x/c": said["mesa"], "y/c": said["pato"]}
+    table = "Sound,Phonetic\n1,“luna!”\nC:\\field\\b.WAV,kasa\nC:\\field\\x\\c.wav,mesa\nC:\\field\\y\\c.wav,pato\n"
+    result = aligned(tmp_path, sounds, table)
+    assert ["".join(phone.phone for phone in file.phones) for file in result.files] == ["luna", "kasa", "mesa", "pato"]
+    assert result.errors == result.notes == []
+
+
+def test_a_row_that_could_be_for_two_files_is_for_neither(said, tmp_path):
+    result = aligned(tmp_path, {"01": said["luna"], "001": said["casa"]}, "clip,form\n1,luna\n")
+    assert all("several files" in file.error for file in result.files)
+
+
+def test_a_corrected_textgrid_is_kept_and_noted_once(said, tmp_path):
+    sounds, table = {"a": said["luna"], "b": said["casa"]}, "clip,form\na,luna\nb,kasa\n"
+    aligned(tmp_path, sounds, table).files[0].textgrid.write_text("mine")
+    result = aligned(tmp_path, sounds, table)
+    assert (tmp_path / "out/a.TextGrid").read_text() == "mine"
+    assert (result.files[0].textgrid.name, len(result.notes)) == ("a.new.TextGrid", 1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_retiming_keeps_every_phone_in_order_whatever_is_heard(seed):
+    rng = np.random.default_rng(seed)
+    transcript = chain_of([["a", "t͡s", "a͡ɪ"], ["s"], ["n", "iː"]])
+    frames, descriptions = rng.integers(12, 60), np.eye(len(transcript.units), dtype=np.float32)
+    traits, tracks = rng.normal(0, 20, (frames, len(descriptions))), rng.normal(0, 10, (3, frames))
+    heard = Evidence(traits.astype(np.float32), *tracks.astype(np.float32))
+    path, _ = search(transcript.chain, descriptions, heard, to_the_end=True)
+    moved, fit = retimed(path, transcript, descriptions, heard)
+    assert [phone for *_, phone in runs(transcript.phone_of_state[moved])] == list(range(6))
+    assert np.isfinite(fit).all()
+
+
+def test_where_the_sound_says_nothing_a_long_vowel_outlasts_a_tap():
+    transcript, frames = chain_of([["aː", "ɾ", "a"]]), 60
+    speech = np.where(np.abs(np.arange(frames) - 29.5) < 15, 8, -8).astype(np.float32)
+    heard = Evidence(np.zeros((frames, 3), np.float32), *np.zeros((2, frames), np.float32), speech)
+    path = np.repeat(np.arange(8, dtype=np.int32), [15, 5, 5, 5, 5, 5, 5, 15])
+    moved, _ = retimed(path, transcript, np.eye(3, dtype=np.float32), heard)
+    long, tap, _ = (end - start for start, end, _ in runs(transcript.phone_of_state[moved]))
+    assert long > 1.5 * tap

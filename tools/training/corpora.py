@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from edge.annotations.textgrid import read_textgrid
+from edge.annotations.textgrid_reading import read_textgrid
 from edge.phonology import ipa
 from tools.training.pronounce import ARPABET, FESTVOX_RU, LOCALES, Words, pronounce
 
