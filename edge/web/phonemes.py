@@ -1,6 +1,7 @@
 """Requests for the phonemic report."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from flask import Blueprint, Response, abort, request, send_file
 from msgspec import Struct
@@ -47,14 +48,23 @@ def record_report_prompts() -> Response:
     return answer()
 
 
+@routes.get("/api/report/<any('report.html', 'pairs.tsv'):name>")
+def download(name: str) -> Response:
+    return send_file(_finished(name), "application/octet-stream", as_attachment=True)
+
+
+def _finished(name: str) -> Path:
+    if not station().report.state.ready:
+        abort(404, "No report has been made yet.")
+    return station().report.folder / name
+
+
 @routes.get("/report")
 def report() -> Response:
     """Its own script may run, and can reach nothing but sound."""
-    if not station().report.state.ready:
-        abort(404, "No report has been made yet.")
     allowed = "script-src 'unsafe-inline'; media-src data: 'self'; font-src 'self'; form-action 'none'"
     policy = SELF_CONTAINED.replace("style-src", "style-src 'self'")
-    page = (station().report.folder / "report.html").read_bytes()
+    page = _finished("report.html").read_bytes()
     return Response([page, _WITH_FONT], headers={"Content-Security-Policy": f"{policy}; {allowed}"})
 
 

@@ -23,6 +23,8 @@ STATUS_EVERY_S = 2
 GLANCES_AT_ONCE = 200
 QUICK_TAKE_S = 30
 
+_NO_HUB = SyncStatus(False, False, None, None, 0, [], 0)
+
 
 class Upkeep:
     def __init__(self, project: Project, recorder: Recorder, sync: BackgroundSync) -> None:
@@ -93,9 +95,11 @@ class Upkeep:
     def _update_status(self) -> None:
         if self._status_wanted and time.monotonic() > self._status_at + STATUS_EVERY_S:
             self._status_wanted, self._status_at = False, time.monotonic()
-            takes = set(self._project.db.column("SELECT id FROM takes WHERE frames IS NOT 0"))
-            status = self._sync.status()
-            self._status = status._replace(takes_without_copy=len(takes - copied(self._project) - self.backed_up()))
+            db, status, safe = self._project.db, _NO_HUB, self.backed_up()
+            if self._recorder.settings.sync.broker or db.value("SELECT 1 FROM receipts LIMIT 1"):
+                status, safe = self._sync.status(), safe | copied(self._project)
+            takes = db.column("SELECT id FROM takes WHERE frames IS NOT 0")
+            self._status = status._replace(takes_without_copy=sum(take not in safe for take in takes))
 
     def _work(self) -> Iterator[None]:
         """It gives way to a change, and goes on after it."""

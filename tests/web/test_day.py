@@ -51,7 +51,7 @@ def record(browser, service):
         until(lambda: service.get("state")["seconds"] > seconds)
 
     browser.go("record")
-    browser.sees("sun", "h1")
+    browser.sees("sun", ".prompt h1")
     browser.sees("Room for", "#room")
     browser.tap("Record")
     browser.one("#live-phones span")
@@ -133,6 +133,7 @@ def report(browser, service):
     browser.press("#record-prompts")
     browser.showing("record")
     assert service.get("state")["session"]["prompts"] == "From the phonemic report"
+    assert service.ask("/api/report/pairs.tsv").data.startswith((b"phone_a", b"\xef\xbb\xbfphone_a"))
     browser.get(f"{service.url}report")
     assert browser.title.startswith("Phonemic analysis")
     browser.press("#words .play")

@@ -94,7 +94,7 @@ def test_with_the_link_down_the_page_keeps_what_was_typed(take, service):
         take.type("#label", "ʘ")
         take.tap("Sounds", "nav")
         take.sees("Your change is not saved", "dialog")
-        take.tap("Close", "dialog")
+        take.tap("Cancel", "dialog")
         take.wait(lambda: take.current_url.endswith("#take/1"))
     take.tap("Save", "#editor")
     until(lambda: checked(service) == ["ʘ"])

@@ -82,6 +82,7 @@ export function dialog(title, ...children) {
 export function confirmed(title, consequence, verb) {
   return new Promise((resolve) => {
     const element = dialog(title, h("p", consequence), button(verb, () => element.close("yes"), "danger"));
+    element.querySelector("button").textContent = "Cancel";
     element.addEventListener("close", () => resolve(element.returnValue === "yes"));
   });
 }

@@ -43,7 +43,7 @@ async function route() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${known === "take" ? "takes" : known}` ? "page" : null;
   }
-  fill(main, view.element);
+  fill(main, h("h1.unseen", document.querySelector("nav [aria-current]").textContent), view.element);
   scrollTo(0, 0);
   main.focus({ preventScroll: true });
   view.update?.({ ...recorder.state, live: null });

@@ -3,6 +3,8 @@
 import { button, card, check, count, fill, h, onChange } from "./elements.js";
 import { get, post } from "./server.js";
 
+const saved = (name) => h("a", { href: `/api/report/${name}`, download: "" }, name);
+
 export function reportCard() {
   const [status, guesses] = [h("div.stack"), check("Include the machine's unchecked phones", { id: "guesses" })];
   let working = false;
@@ -12,6 +14,7 @@ export function reportCard() {
       button(working ? "Working…" : ready ? "Make it again" : "Make the report", make, ready ? "" : "main", { disabled: working, "data-key": "make" }),
       ready && h("a.button.main", { href: "/report", target: "_blank" }, "Read it"),
       ready && prompts > 0 && button(`Record its ${count(prompts, "prompt")}`, record, "main", { id: "record-prompts" })),
+    ready && h("p.quiet", "It is kept only while the recorder runs. Download ", saved("report.html"), " or ", saved("pairs.tsv"), "."),
     ready && guessed && h("p.quiet", "It rests on guesses, which may invent minimal pairs."),
     ready && !prompts && h("p.quiet", "It has no words to ask for again."),
     message && h(ready ? "p.quiet.lines" : "p.fault.lines", message)));

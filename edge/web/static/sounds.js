@@ -14,7 +14,7 @@ const titleOf = (sound) => (sound.named ? sound.label : `${sound.label}${sound.i
 
 function examples({ examples, formants_hz }) {
   const hear = ([take, start_s, end_s], place) =>
-    button(`${place + 1}`, () => play(take, Math.max(0, start_s - 0.03), end_s + 0.03), "play", { "aria-label": `Hear an example from take ${take}` });
+    button(`${place + 1}`, () => play(take, Math.max(0, start_s - 0.03), end_s + 0.03), "play", { "aria-label": `Hear example ${place + 1}, from take ${take}` });
   const takes = [...new Set(examples.map(([take]) => take))].map((take) => [" ", h("a", { href: `#take/${take}` }, `#${take}`)]);
   return [
     h("div.row.groups", examples.map(hear)),
@@ -28,7 +28,7 @@ export async function soundsView() {
 
   const size = (sound) => count(sound.tokens, by_paper ? "frame" : "token");
   const tile = (sound) => h("li", h(sound.named ? "button.person" : "button",
-    { onclick: () => open(sound), "data-key": sound.label, "aria-label": `${titleOf(sound)}: ${size(sound)}` },
+    { onclick: () => open(sound), "data-key": sound.label, title: `${titleOf(sound)}: ${size(sound)}` },
     h("span.ipa", sound.named ? sound.label : sound.ipa || sound.label.slice(0, 4)),
     h("small", sound.named || by_paper ? "" : `${sound.label} · `, compact.format(sound.tokens))));
 
@@ -41,7 +41,7 @@ export async function soundsView() {
     fill(lists,
       groups.map(([title, own]) => own.length > 0 && card(title, h("ul.sounds", own.map(tile)))),
       rare.length > 0 && h("details.card", { open: lists.querySelector("details")?.open }, h("summary", count(rare.length, "rare sound")), h("ul.sounds", rare.map(tile))));
-    const legend = [h("span.tag.person", "Green"), " was named by a person. Dashed is the machine's guess, listed with its cluster and its count of tokens. Tap one to hear and name it."];
+    const legend = [h("span.tag.person", "Green"), " was named by a person. Dashed is a guess, listed with its cluster and token count. Tap one to hear and name it."];
     fill(chart, vowelChart(common.filter((sound) => sound.vowel && sound.formants_hz), open),
       h("p.quiet", sounds.length ? legend : "Sounds appear here once takes are recorded."));
   });

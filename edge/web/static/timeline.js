@@ -8,6 +8,7 @@ import { across, caption, cleared, shadeImage } from "./shades.js";
 
 export const STEP_S = 0.005;
 const DOUBTFUL = 0.2;
+const LETTER_PIXELS = 6; // Of a minor tier. The middle of a label that does not fit would read as another label.
 const phone = matchMedia("(max-width: 50rem)"); // has no room for empty tiers
 const WAVE = 0.26, RULER = 15, TOP_HZ = 6000, PITCH_HZ = [50, 500];
 
@@ -61,7 +62,8 @@ export function timeline(on) {
 
   function handle(side, at_s) {
     const element = h(side ? "div.handle.end" : "div.handle.start", {
-      role: "slider", tabIndex: 0, "aria-label": side ? "End" : "Start", "aria-valuenow": at_s, "data-key": `handle ${side}`,
+      role: "slider", tabIndex: 0, "aria-label": side ? "End" : "Start", "data-key": `handle ${side}`,
+      "aria-valuenow": at_s, "aria-valuemin": from_s, "aria-valuemax": from_s + span_s, "aria-valuetext": `${at_s.toFixed(3)} s`,
       style: { left: across(at_s, at_s, from_s, span_s).left },
       onpointerdown: (event) => drag(event, (pixels) => (element.style.translate = `${pixels}px`), async (pixels) => {
         try {
@@ -125,7 +127,7 @@ export function timeline(on) {
           "aria-current": name === chosen?.tier && holds(cell, chosen.at_s),
           "aria-label": `${label || "silence"} at ${start_s.toFixed(2)} s${{ person: ", checked", doubtful: ", doubtful" }[kind] ?? ""}`,
           onclick: () => on.choose(name, middle(cell)),
-        }, label);
+        }, (name === main || right_s - left_s > seconds(LETTER_PIXELS * Math.min(label.length, 3))) && label);
       });
       return [name !== main && h("div.tier-name", name), h(name === main ? "div.tier" : "div.tier.minor", { role: "group", "aria-label": name }, buttons)];
     }));
