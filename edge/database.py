@@ -84,6 +84,10 @@ class Database:
             with connection:
                 yield
 
+    def keep_journal(self) -> None:
+        """Spare the disk on this thread: reuse the journal's blocks. Any other thread's next write empties it."""
+        self.run("PRAGMA journal_mode = PERSIST")
+
     def edition(self) -> tuple[object, int, int]:
         """For this thread, a value that differs after any change by anyone."""
         return self._connection, self.value("PRAGMA data_version"), self._connection.total_changes

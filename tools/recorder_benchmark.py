@@ -1,6 +1,6 @@
 """What live recording costs, with all tiers and the terminal's display. Needs root, to count the card's writes.
 
-    python -m tools.recorder_benchmark [--seconds 150] [--hours 10] [--speech FOLDER] [-- OPTIONS OF record]
+    python -m tools.recorder_benchmark [--seconds 150] [--take-seconds 3] [--hours 10] [-- OPTIONS OF record]
 
 `--hours` instead plays that much sound faster than life, and follows the memory.
 """
@@ -48,16 +48,20 @@ def _drain(terminal: int) -> None:
             pass
 
 
-def live(folder: Path, sound: bytes, seconds: float, options: list[str]) -> None:
+def live(folder: Path, sound: bytes, seconds: float, take_s: float | None, options: list[str]) -> None:
     card, (ours, theirs) = Card(folder, 1024), os.openpty()
+    if take_s:
+        (words := folder / "words.txt").write_text("\n".join(f"w{n}" for n in range(round(seconds / take_s))))
+        options = ["--prompts", str(words), *options]
     threading.Thread(target=_drain, args=[ours], daemon=True).start()
     with card.mounted(), closing(PacedMicrophone(folder, sound)) as microphone:
+        with Project(card.root / "project", create=True):
+            subprocess.run(["sync", "-f", card.root], check=True)
         module, written = ["tools.recorder_benchmark", "--inside", str(folder / "shown")], card.written_bytes()
         recorder = start_recorder(
             card.root / "project",
             microphone,
-            "--seconds",
-            seconds,
+            *("--seconds", take_s or seconds, "--speaker", "Ana"),
             *options,
             module=module,
             output=theirs,
@@ -70,11 +74,13 @@ def live(folder: Path, sound: bytes, seconds: float, options: list[str]) -> None
         recorder.wait()
         subprocess.run(["sync", "-f", card.root], check=True)
         ratio = (card.written_bytes() - written) / (seconds * FORMAT.bytes_per_s)
+    print(f"{share:.2%} of a core, {peak:.0f} MB, {ratio:.3f} bytes written for each of sound")
+    if take_s:
+        return
     at_s, shown = np.array(json.loads((folder / "shown").read_text())).T
     periods = np.minimum(at_s // PERIOD_S, len(microphone.ticks) - 1).astype(int)
     spoken = np.array(microphone.ticks)[periods] - ((periods + 1) * PERIOD_S - at_s)
     median, high, most = 1000 * np.percentile(shown - spoken, [50, 99, 100])
-    print(f"{share:.2%} of a core, {peak:.0f} MB, {ratio:.3f} bytes written for each of sound")
     print(f"{len(at_s)} boundaries shown after {median:.0f} ms (median), {high:.0f} ms (99%), {most:.0f} ms (most)")
 
 
@@ -113,6 +119,7 @@ def main() -> int:
         return _inside(sys.argv[2], sys.argv[3:])
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=150)
+    parser.add_argument("--take-seconds", type=float, help="record a prompt list, this long a word")
     parser.add_argument("--hours", type=int)
     parser.add_argument("--speech", type=Path, default=SPEECH)
     parser.add_argument("options", nargs="*")
@@ -121,7 +128,7 @@ def main() -> int:
         if args.hours:
             long(Path(folder), speech(args.speech, 200), args.hours)
         else:
-            live(Path(folder), speech(args.speech, args.seconds), args.seconds, args.options)
+            live(Path(folder), speech(args.speech, args.seconds), args.seconds, args.take_seconds, args.options)
     return 0
 
 

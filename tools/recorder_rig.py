@@ -122,7 +122,7 @@ def start_recorder(
 ) -> "subprocess.Popen[bytes]":
     command = [sys.executable, "-m", *module, "record", str(project), "--device", "mic", *map(str, options)]
     environment, root = os.environ | microphone.environment, Path(__file__).parents[1]
-    return subprocess.Popen(command, env=environment, cwd=root, stdout=output, stderr=output)
+    return subprocess.Popen(command, env=environment, cwd=root, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
 
 
 def stored_bytes(paths: Sequence[Path]) -> bytes:

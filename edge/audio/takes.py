@@ -64,12 +64,16 @@ class TakeFile:
         self._waiting = bytearray(format.header(0))
         self._written, self._promised = 0, 0
 
+    @property
+    def size(self) -> int:
+        return self._written + len(self._waiting)
+
     def add(self, data: bytes) -> None:
         self._waiting += data
 
     def save(self) -> None:
         """Put what was added beyond the reach of a power cut, but for less than a tenth of a second."""
-        size = self._written + len(self._waiting)
+        size = self.size
         ragged = size % PAGE_BYTES  # A page that is partly filled would be written twice.
         first = not self._written
         promising = size > self._promised
@@ -89,7 +93,7 @@ class TakeFile:
         with suppress(OSError):
             self._write(len(self._waiting))
         os.close(self._descriptor)
-        return finish(self.path)[1]
+        return finish(self.path, self.format)
 
     def _write(self, count: int) -> None:
         while count > 0:
@@ -103,17 +107,30 @@ def _reserve(descriptor: int, offset: int, length: int) -> None:
     ctypes.CDLL(None).fallocate64(descriptor, _KEEP_SIZE, ctypes.c_int64(offset), ctypes.c_int64(length))
 
 
-def finish(path: Path) -> tuple[Format, int]:
-    """Make the header of a `TakeFile` tell the truth. Gives the format, and the frames: 0 if it has no header."""
+def unfinished_format(path: Path) -> Format | None:
+    """If the file is a `TakeFile` that was never closed."""
+    with path.open("rb") as file:
+        head = file.read(HEADER.size).ljust(HEADER.size, b"\0")
+    _, riff_bytes, _, _, _, _, channels, rate_hz, _, _, bits, _, _ = HEADER.unpack(head)
+    format = Format(rate_hz, channels, bits // 8)
+    is_ours = (
+        all(format)
+        and format.frame_bytes < 2**16
+        and format.bytes_per_s < 2**31
+        and head[8:40] == format.header(0)[8:40]
+    )
+    return format if is_ours and riff_bytes + 8 != path.stat().st_size else None
+
+
+def finish(path: Path, format: Format) -> int:
+    """Give a `TakeFile` a header that tells the truth, even if a power cut left it none. Gives its frames."""
     with path.open("r+b", buffering=0) as file:
-        fields = HEADER.unpack(file.read(HEADER.size).ljust(HEADER.size, b"\0"))
-        format, size = Format(fields[7], fields[6], fields[10] // 8), os.fstat(file.fileno()).st_size
-        if fields[11] != b"data" or size < HEADER.size or not all(format):
-            return format, 0
+        if (size := os.fstat(file.fileno()).st_size) < HEADER.size:
+            return 0
         frames = (size - HEADER.size) // format.frame_bytes
         data_bytes = frames * format.frame_bytes
         file.truncate(HEADER.size + data_bytes + data_bytes % 2)
         os.pwrite(file.fileno(), format.header(data_bytes), 0)
         os.fsync(file.fileno())
     sync_folder(path.parent)
-    return format, frames
+    return frames

@@ -1,6 +1,7 @@
 import argparse
 
 from edge.cli.projects import add_project_argument
+from edge.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     level = args.consent or args.level or (args.speaker and args.name)
     speakers = consent(args.project, args.speaker or args.name, level)
     for name, allowed, takes, seconds in speakers:
-        print(f"{name}: {allowed} ({takes} takes, {seconds / 60:.1f} min)")
+        print(f"{name}: {allowed} ({counted(takes, 'take')}, {seconds / 60:.1f} min)")
     if not speakers:
         print("No speakers yet. A take without one is never shared.")
     elif level:

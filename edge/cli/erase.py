@@ -3,6 +3,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from edge.cli.projects import add_project_argument
+from edge.wording import counted, one_line
 
 if TYPE_CHECKING:
     from edge.recorder.takes import Take
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_argument(parser)
-    parser.add_argument("--take", action="append", default=[], metavar="TAKE", help="its number, id or file name")
+    parser.add_argument("--take", action="append", default=[], metavar="TAKES", help="such as 12 or 3-10,12, or an id")
     parser.add_argument("--speaker", metavar="NAME", help="with every take that they are heard in")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask")
 
@@ -20,15 +21,13 @@ def run(args: argparse.Namespace) -> int:
 
     def ask(takes: "list[Take]") -> bool:
         for take in takes:
-            print(
-                f"take {take.number}: {take.duration_s:.1f} s, {', '.join(take.speakers)} {take.gloss}", file=sys.stderr
-            )
-        whom = f"{args.speaker} and " if args.speaker else ""
-        print(
-            f"Erase {whom}these {len(takes)} takes? It cannot be undone. [yes/no] ", end="", file=sys.stderr, flush=True
-        )
+            about = f"{take.duration_s:.1f} s, {', '.join(take.speakers) or 'no speaker'}  {take.gloss or take.source}"
+            print(f"take {take.number}: {one_line(about)}".rstrip(), file=sys.stderr)
+        what = f"{args.speaker} and " * bool(args.speaker) + counted(len(takes), "take")
+        print(f"Erase {what}? It cannot be undone. [yes/no] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     erased = erase(args.project, takes=args.take, speaker=args.speaker, confirm=lambda takes: args.yes or ask(takes))
-    print(f"Erased {len(erased)} takes. The next sync removes them from the hub; exports and backups still hold them.")
+    print(f"Erased {counted(len(erased), 'take')}. The hub follows at the next sync, and a backup at its next run.")
+    print("Exports and phonemic reports are not touched.")
     return 0

@@ -3,17 +3,22 @@ from pathlib import Path
 
 from edge.cli.files import report
 from edge.cli.projects import add_project_argument
+from edge.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_argument(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the copy")
     parser.add_argument("--archive", action="store_true", help="only what each speaker's consent allows")
+    parser.add_argument("--take", action="append", default=[], metavar="TAKES", help="only these, such as 3-10,12")
+    parser.add_argument("--speaker", metavar="NAME", help="only the takes that they are heard in")
 
 
 def run(args: argparse.Namespace) -> int:
     from edge.jobs.export import export
 
-    result = export(args.project, args.output, archive=args.archive)
-    print(f"Exported {len(result.takes)} takes ({sum(t.duration_s for t in result.takes):,.1f} s) into {args.output}")
+    options = {"archive": args.archive, "takes": args.take, "speaker": args.speaker}
+    result = export(args.project, args.output, progress=True, **options)
+    seconds = sum(take.duration_s for take in result.takes)
+    print(f"Exported {counted(len(result.takes), 'take')} ({seconds:,.1f} s) into {args.output}")
     return report(result.notes, result.errors)

@@ -3,29 +3,47 @@ from pathlib import Path
 
 from edge.cli.files import report
 from edge.cli.projects import add_project_argument, add_take_arguments
+from edge.wording import counted
+
+MOST_LISTED = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_argument(parser)
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="sounds, TextGrids, ELAN files, or folders")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="sounds, TextGrids, ELAN files, tables of glosses and forms, or folders",
+    )
     add_take_arguments(parser)
+    parser.add_argument("--jobs", type=int, metavar="N", help="cores to analyse on (default: all)")
 
 
 def run(args: argparse.Namespace) -> int:
     from edge.jobs.import_files import import_files
 
-    options = {"consent": args.consent, "method": args.method, "language": args.language}
+    options = {"consent": args.consent, "method": args.method, "language": args.language, "jobs": args.jobs}
     result = import_files(
         args.project, args.files, speakers=args.speaker, settings_file=args.settings, progress=True, **options
     )
-    for path, take in result.known:
+    for path, take in result.known if len(result.known) <= MOST_LISTED else ():
         print(f"{path} is already take {take.number}")
-    print(f"Added {len(result.added)} takes ({sum(take.duration_s for take in result.added):,.1f} s) to {args.project}")
+    if len(result.known) > MOST_LISTED:
+        print(f"{len(result.known):,} sound files are takes already")
+    if result.added or not (result.corrected or result.described):
+        seconds = sum(take.duration_s for take in result.added)
+        print(f"Added {counted(len(result.added), 'take')} ({seconds:,.1f} s) to {args.project}")
     for path, take, changes in result.corrected:
         if changes:
-            print(f"{path}: {changes} changes to take {take.number}")
+            print(f"{path}: {counted(changes, 'change')} to take {take.number}")
     if result.corrected:
-        print(
-            f"Read back {len(result.corrected)} annotation files, with {sum(n for *_, n in result.corrected)} changes"
-        )
+        changed = counted(sum(changes for *_, changes in result.corrected), "change")
+        print(f"Read back {counted(len(result.corrected), 'annotation file')}, with {changed}")
+    for path, takes in result.described:
+        print(f"{path}: new glosses, forms or speakers for {counted(takes, 'take')}")
+    if result.erased:
+        left_out = f"{counted(len(result.erased), 'file')} of erased takes, such as {result.erased[0]}"
+        result.notes.append(f"left out {left_out}. To have such a sound back, import it alone")
     return report(result.notes, result.errors)

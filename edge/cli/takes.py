@@ -1,32 +1,43 @@
 import argparse
 
 from edge.cli.projects import add_project_argument
+from edge.wording import counted, one_line
 
 
 def _span(text: str) -> tuple[float, float | None]:
     start, _, end = text.partition("-")
-    return float(start or 0), float(end) if end else None
+    try:
+        return float(start or 0), float(end) if end else None
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"“{text}” is not a stretch in seconds, such as 3.5-10") from None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project_argument(parser)
-    parser.add_argument("take", nargs="?", metavar="TAKE", help="a take's number, id or file name (default: list all)")
-    parser.add_argument("--speaker", action="append", default=[], metavar="NAME", help="who is heard; repeat for each")
-    parser.add_argument("--gloss", metavar="TEXT", help="what it means")
-    parser.add_argument("--form", metavar="IPA", help="what was said")
+    parser.add_argument("take", nargs="?", metavar="TAKES", help="such as 12 or 3-10,12, an id or a file's name")
+    both = parser.add_argument_group("change the TAKES; with none, search")
+    both.add_argument("--speaker", action="append", default=[], metavar="NAME", help="who is heard; repeat for each")
+    both.add_argument("--gloss", metavar="TEXT", help="what it means")
+    parser.add_argument_group("search").add_argument("--phone", metavar="IPA", help="a phone, or a sound's name")
+    change = parser.add_argument_group("change the TAKES")
+    said = change.add_mutually_exclusive_group()
+    said.add_argument("--form", metavar="IPA", help="what was said")
+    said.add_argument("--confirm", action="store_true", help="what was said is the form in the prompt list")
     for name, meaning in [("exclude", "learn nothing from"), ("include", "learn again from")]:
         about = f"{meaning} these seconds, such as 3.5-10 (default: the whole take)"
-        parser.add_argument(f"--{name}", nargs="?", const="", type=_span, metavar="FROM-TO", help=about)
+        change.add_argument(f"--{name}", nargs="?", const="", type=_span, metavar="FROM-TO", help=about)
+    change.add_argument("--undo", action="store_true", help="take back the last correction, or file that was read back")
 
 
 def run(args: argparse.Namespace) -> int:
     from edge.jobs.takes import takes
     from edge.recorder.consent import LEVELS
 
-    changes = {name: getattr(args, name) for name in ("gloss", "form", "exclude", "include")}
-    for take in takes(args.project, args.take, speakers=args.speaker, **changes):
+    names = "gloss", "phone", "form", "confirm", "exclude", "include", "undo"
+    for take in takes(args.project, args.take, speakers=args.speaker, **{name: getattr(args, name) for name in names}):
         date = take.date + ("" if take.date_trusted else "?")
-        faults = [f"{len(take.gaps)} gaps"] * bool(take.gaps) + ["clipped"] * bool(take.clipped)
+        faults = [counted(len(take.gaps), "gap")] * bool(take.gaps) + ["clipped"] * bool(take.clipped)
+        faults += ["cut off"] * (take.ending == "repaired") + ["open"] * (take.frames is None)
         cells = [take.stem, date, f"{take.duration_s:.1f} s", ", ".join(take.speakers), LEVELS[take.consent]]
-        print("\t".join([*cells, take.gloss or take.source, take.form, ", ".join(faults)]).rstrip())
+        print("\t".join(map(one_line, [*cells, take.gloss or take.source, take.form, ", ".join(faults)])).rstrip())
     return 0

@@ -8,6 +8,7 @@ from typing import TextIO
 from edge.recorder.exactness import DEFERRED
 from edge.recorder.feed import News
 from edge.recorder.recorder import State
+from edge.wording import one_line
 
 METER_CELLS, METER_RANGE_DB = 20, 60
 REDRAW_S, LOG_EVERY_S, WARN_AGAIN_S = 0.1, 10, 60
@@ -39,7 +40,7 @@ class Terminal:
         self._exactness: int | None = None
 
     def __call__(self, state: State, news: News, notices: list[str]) -> None:
-        now, lines = time.monotonic(), list(notices)
+        now, lines = time.monotonic(), list(map(one_line, notices))
         for kind, warning in state.warnings.items() if state.take or state.recording else ():
             if now - self._warned.get(kind, -WARN_AGAIN_S) >= WARN_AGAIN_S:
                 self._warned[kind] = now
@@ -58,7 +59,7 @@ class Terminal:
 
     def _draw(self, state: State, news: News, lines: list[str], now: float) -> None:
         for phone in news.phones:
-            self._phones += ("   " if abs(phone.start_s - self._end_s) > PAUSE_S else " ") + (
+            self._phones += ("   " if abs(phone.start_s - self._end_s) > PAUSE_S else " ") + one_line(
                 phone.phone or phone.cluster
             )
             self._end_s = phone.end_s

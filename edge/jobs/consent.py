@@ -2,14 +2,14 @@
 
 from edge.audio.finding import PathLike
 from edge.errors import PhonotomeError
-from edge.recorder.consent import NONE, Speaker, find_speaker, level_of, list_speakers, set_consent
+from edge.recorder.consent import NONE, Speaker, find_speaker, level_of, list_speakers, nearest_name, set_consent
 from edge.recorder.project import Project
 
 
 def consent(project: PathLike, speaker: str | None = None, level: str | None = None) -> list[Speaker]:
     """Every speaker, or the one who is named, after setting their consent to `level`: none, results or audio.
 
-    A grant adds a speaker who is new. A withdrawal refuses an unknown name, so that a misspelling cannot void it.
+    A grant adds a speaker who is new. A name is refused if it may be a misspelt withdrawal.
     """
     with Project(project) as opened:
         if speaker is None:
@@ -17,7 +17,8 @@ def consent(project: PathLike, speaker: str | None = None, level: str | None = N
                 raise PhonotomeError("say whose consent to change")
             return list_speakers(opened)
         if level is not None:
-            if level_of(level) == NONE:
+            allow_more = [own.name for own in list_speakers(opened) if level_of(own.consent) > level_of(level)]
+            if level_of(level) == NONE or nearest_name(speaker, allow_more):
                 find_speaker(opened, speaker)
             set_consent(opened, speaker, level, everywhere=True)
         return [find_speaker(opened, speaker)]

@@ -8,13 +8,13 @@ from edge.recorder.consent import find_speaker
 from edge.recorder.erasing import erase_takes, takes_of
 from edge.recorder.project import Project
 from edge.recorder.repair import repair
-from edge.recorder.takes import Take, find_take
+from edge.recorder.takes import Take, find_takes
 
 
 def erase(
     project: PathLike,
     *,
-    takes: Sequence[str] = (),
+    takes: str | int | Sequence[str | int] = (),
     speaker: str | None = None,
     confirm: Callable[[list[Take]], bool],
 ) -> list[Take]:
@@ -26,8 +26,7 @@ def erase(
         raise PhonotomeError("say what to erase: --take or --speaker")
     with Project(project) as opened, opened.writing():
         repair(opened)
-        named = {take.id: take for take in (find_take(opened, name) for name in takes)}
-        doomed = list(named.values()) if speaker is None else takes_of(opened, find_speaker(opened, speaker).name)
+        doomed = find_takes(opened, takes) if speaker is None else takes_of(opened, find_speaker(opened, speaker).name)
         if not confirm(doomed):
             raise PhonotomeError("nothing was erased; answer yes, or pass --yes")
         erase_takes(opened, doomed, speaker)

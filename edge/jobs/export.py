@@ -1,34 +1,52 @@
 """A project as ordinary files."""
 
-import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from edge.annotations.outputs import Outputs
+from edge.audio.files import SUFFIXES
 from edge.audio.finding import PathLike
 from edge.errors import PhonotomeError
-from edge.recorder.consent import AUDIO, NONE, RESULTS
-from edge.recorder.exporting import Export, Exporter, chosen_takes
+from edge.jobs.workers import progress_bar
+from edge.recorder.consent import AUDIO, NONE, RESULTS, find_speaker
+from edge.recorder.exporting import Export, Exporter, Folder, chosen_takes
 from edge.recorder.learning import catch_up_if_free
 from edge.recorder.project import TAKES, Project
-from edge.recorder.takes import Take
+from edge.recorder.takes import STEM, Take, find_takes, list_takes
+
+BYTES_PER_S = 3000  # of annotations, for a progress bar
 
 
-def export(project: PathLike, output: PathLike, *, archive: bool = False) -> Export:
+def export(
+    project: PathLike,
+    output: PathLike,
+    *,
+    archive: bool = False,
+    takes: str | int | Sequence[str | int] = (),
+    speaker: str | None = None,
+    progress: bool = False,
+) -> Export:
     """Write each take's WAV, TextGrid, ELAN file and PitchTier, with tables, the model and a manifest.
 
+    `takes`, such as `"3-10,12"`, and `speaker` choose some.
     For an `archive`, sound needs the consent `audio`, and everything else, the model included, `results`.
     """
     with Project(project) as opened:
         if Path(output).resolve() in (opened.folder.resolve(), (opened.folder / TAKES).resolve()):
             raise PhonotomeError(f"{output} is the project itself; export into another folder")
         repaired, problems = catch_up_if_free(opened)
-        result = chosen_takes(opened, archive=archive)
+        only = find_takes(opened, takes) if takes else list_takes(opened)
+        if speaker is not None:
+            name = find_speaker(opened, speaker).name
+            only = [take for take in only if name in take.speakers]
+        result = chosen_takes(opened, archive=archive, only=only)
         result.notes[:0], result.errors[:0] = repaired, problems
         if archive:
-            _refuse_leftovers(Path(output), result.takes)
-        outputs = Outputs(Path(output))
+            _refuse_leftovers(Path(output), list_takes(opened))
+        outputs, total = Folder(Path(output)), round(sum(take.duration_s for take in result.takes) * BYTES_PER_S)
         try:
-            Exporter(opened, result, outputs, archive=archive).run()
+            with progress_bar(total, shown=progress) as advance:
+                exporter = Exporter(opened, result, outputs, archive=archive)
+                exporter.run(progress=lambda seconds: advance(seconds * BYTES_PER_S))
         except OSError as error:
             raise PhonotomeError(f"{output}: the export is incomplete ({error.strerror})") from error
         result.notes.extend(outputs.notes)
@@ -36,8 +54,8 @@ def export(project: PathLike, output: PathLike, *, archive: bool = False) -> Exp
 
 
 def _refuse_leftovers(folder: Path, takes: list[Take]) -> None:
-    levels = {take.stem: take.consent for take in takes}
-    for path in folder.iterdir() if folder.is_dir() else ():
-        stem = re.match(r"\d{5,}-[0-9a-f]{16}", path.name)
-        if stem and levels.get(stem[0], NONE) < (AUDIO if path.suffix == ".wav" else RESULTS):
+    levels = {take.id: take.consent for take in takes}
+    for path in folder.rglob("*") if folder.is_dir() else ():
+        named = STEM.match(path.name.lower())
+        if named and levels.get(named[1], NONE) < (AUDIO if path.suffix.lower() in SUFFIXES else RESULTS):
             raise PhonotomeError(f"{path} may not be archived; remove it, or export into a new folder")

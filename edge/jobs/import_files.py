@@ -1,24 +1,31 @@
 """Recordings and corrections made elsewhere, into a project."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from edge.audio.finding import Input, PathLike, find_sounds
+from edge.audio.finding import PathLike, find_sounds
 from edge.errors import PhonotomeError
+from edge.jobs.catching_up import catch_up
 from edge.jobs.workers import progress_bar, size_of
-from edge.recorder.consent import checked_names, level_of, set_consent
+from edge.recorder.consent import checked_names, level_of, welcome
 from edge.recorder.ids import random_id
-from edge.recorder.importing import import_sound
-from edge.recorder.learning import CatchUp, learn
+from edge.recorder.importing import ErasedError, Importer, claim, exported_take, was_erased
+from edge.recorder.learning import catch_up_if_free
 from edge.recorder.project import Project, is_project
-from edge.recorder.readback import SUFFIXES, find_owner, read_annotations, read_back
+from edge.recorder.readback import SUFFIXES, find_owner, place_of, read_annotations, read_back, unchanged_of
 from edge.recorder.repair import repair
+from edge.recorder.sources import TABLE_SUFFIXES, NoOwnerError, Sources
 from edge.recorder.stored import recipe_of
-from edge.recorder.takes import Take
+from edge.recorder.takes import Take, find_take, takes_among
 from edge.recorder.tiers import Annotator, given_language
+
+_EXPORTED_TABLE = re.compile(r"takes(\.new\d*)?\.(tsv|csv|xlsx|ods)")
 
 
 @dataclass(frozen=True)
@@ -28,89 +35,160 @@ class Import:
     """Files whose sound the project already had."""
     corrected: list[tuple[Path, Take, int]] = field(default_factory=list)
     """Each TextGrid and ELAN file that was read, with the number of changes in it."""
+    described: list[tuple[Path, int]] = field(default_factory=list)
+    """Each table that was read, with the number of takes that it changed."""
+    erased: list[Path] = field(default_factory=list)
+    """Files of takes that were erased. Such a sound is added again only if it comes alone."""
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+
+
+class _Found(NamedTuple):
+    sounds: list[Path]
+    texts: list[Path]
+    """Annotation files and tables."""
+    named: set[Path]
+    """The texts that were asked for by name, and did not merely lie in a folder."""
 
 
 def import_files(
     project: PathLike,
     files: PathLike | Iterable[PathLike],
     *,
-    speakers: Sequence[str] = (),
+    speakers: str | Sequence[str] = (),
     consent: str | None = None,
     method: str | None = None,
     language: str | None = None,
+    jobs: int | None = None,
     settings_file: PathLike | None = None,
     progress: bool = False,
 ) -> Import:
     """Add sound files, or folders of them, as takes in order of name, each once, and analyse them. Then read back
-    what was changed in the TextGrids and ELAN files among them.
+    what was changed in the TextGrids and ELAN files among them, and take glosses and forms from tables.
 
     The project is made if need be. Without `consent`, a known speaker keeps theirs and a new one has none.
     """
     names, result = checked_names(speakers), Import()
-    inputs, annotated = _find([Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files)))
-    if not inputs and not is_project(Path(project)):
+    found = _find(places := [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files)))
+    if not found.sounds and not is_project(Path(project)):
         raise PhonotomeError(f"{project} is not a project yet; import the sound files with their annotations")
-    sounds: dict[Path, Take] = {}
-    unnamed = f"unnamed {random_id()[:8]}"
-    if consent is not None and level_of(consent) and not names:
-        names = [unnamed]  # so that the consent can be withdrawn
-    with Project(project, create=True) as opened, opened.writing():
-        with opened.db.change():
-            options = {"analysis": {"method": method, "language": language}}
-            opened.configure(options, Path(settings_file) if settings_file else None)
-            given_language(recipe_of(opened))
-            for name in names if consent is not None else ():
-                set_consent(opened, name, consent or "")
-        result.notes.extend(repair(opened))
-        with progress_bar(sum(size_of(item.path) for item in inputs), shown=progress) as advance:
-            for path, _ in inputs:
-                try:
-                    take, new, notes = import_sound(opened, path, names)
-                except PhonotomeError as error:
-                    result.errors.append(str(error))
-                else:
-                    sounds |= {path.resolve(): take, path.with_suffix("").resolve(): take}
-                    result.added.extend([take] if new else [])
-                    result.known.extend([] if new else [(path, take)])
-                    result.notes.extend(f"{path}: {note}" for note in notes)
-                advance(size_of(path))
-        opened.db.run("DELETE FROM speakers WHERE name = ? AND id NOT IN (SELECT speaker FROM voices)", unnamed)
-        catch_up, bytes_per_s = CatchUp(opened), 32_000
-        with progress_bar(int(sum(take.duration_s for take in result.added) * bytes_per_s), shown=progress) as advance:
-            for seconds in catch_up.steps():
-                advance(seconds * bytes_per_s)
-        result.errors.extend(catch_up.problems.values())
-        if annotated:
-            _read_back(opened, annotated, sounds, result)
+    options = {"analysis": {"method": method, "language": language, "jobs": jobs}}
+    unnamed = f"unnamed {random_id()[:8]}"  # so that a consent which names nobody can be withdrawn
+    with Project(project, create=True) as opened:
+        alone = len(found.sounds) == 1 and found.sounds == places
+        new = [path for path in found.sounds if not _is_known(opened, path, result, erased_too=alone)]
+        if new and consent is not None and level_of(consent) and not names:
+            names = [unnamed]
+        if new or names or method or language or settings_file:
+            with opened.writing():
+                with opened.db.change():
+                    settings = opened.configure(options, Path(settings_file) if settings_file else None)
+                    given_language(recipe_of(opened))
+                    result.notes.extend(welcome(opened, names, consent))
+                result.notes.extend(repair(opened))
+                for path, twin in result.known:
+                    result.notes.extend(f"{path}: {note}" for note in claim(opened, twin, names))
+                with Importer(opened, names, erased_too=alone) as importer:
+                    sounds = _add(opened, importer, new, result, progress=progress)
+                opened.db.run("DELETE FROM speakers WHERE name = ? AND id NOT IN (SELECT speaker FROM voices)", unnamed)
+                result.errors.extend(catch_up(opened, settings.analysis.jobs, progress=progress))
+        else:  # A person's edits need no lock, so they may come while the project is served.
+            sounds = {}
+            result.notes.extend(catch_up_if_free(opened)[0])
+        result.added.extend(takes_among(opened, sounds.values()))
+        if found.texts:
+            owners = {take.id: take for take in result.added}
+            every = [*result.known, *((path, owners[take]) for path, take in sounds.items())]
+            by_path = {own: take for path, take in every for own in (place_of(path), place_of(path.with_suffix("")))}
+            _read_texts(opened, found, by_path, result, progress=progress)
     return result
 
 
-def _find(places: list[Path]) -> tuple[list[Input], list[Path]]:
-    """The sounds and the annotation files."""
-    named = {place for place in places if place.suffix.lower() in SUFFIXES and not place.is_dir()}
-    inside = {
-        path
-        for place in filter(Path.is_dir, places)
-        for path in place.rglob("*")
-        if path.suffix.lower() in SUFFIXES and not any(part.startswith(".") for part in path.relative_to(place).parts)
-    }
-    annotated = sorted(path for path in named | inside if not path.name.startswith("._"))
-    with suppress(*[PhonotomeError] * bool(annotated)):
-        return find_sounds(place for place in places if place not in named), annotated
-    return [], annotated
+def _find(places: list[Path]) -> _Found:
+    named = {place for place in places if place.suffix.lower() in SUFFIXES + TABLE_SUFFIXES and not place.is_dir()}
+    texts = {path for path in named if not path.name.startswith("._")}
+    for place in filter(Path.is_dir, places):
+        for inside, folders, files in os.walk(place):
+            folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+            wanted = (name for name in files if name.lower().endswith(SUFFIXES) or _EXPORTED_TABLE.fullmatch(name))
+            texts |= {Path(inside, name) for name in wanted if not name.startswith(".")}
+    try:
+        sounds = [path for path, _ in find_sounds(place for place in places if place not in named)]
+    except PhonotomeError as error:
+        if not texts or not str(error).startswith("no sound files"):
+            raise
+        sounds = []
+    return _Found(sounds, sorted(texts, key=str), named)
 
 
-def _read_back(project: Project, paths: list[Path], sounds: dict[Path, Take], result: Import) -> None:
-    annotator = Annotator(project)
-    for path in paths:
-        try:
-            file = read_annotations(path)
-            take, changes, notes = read_back(project, annotator, file, *find_owner(project, file, sounds))
-        except PhonotomeError as error:
-            result.errors.append(str(error))
-        else:
-            result.corrected.append((path, take, changes))
-            result.notes.extend(f"{path}: {note}" for note in notes)
-    learn(project)
+def _is_known(project: Project, path: Path, result: Import, *, erased_too: bool) -> bool:
+    if not erased_too and was_erased(project, path):
+        result.erased.append(path)
+        return True
+    with suppress(PhonotomeError):  # Adding it names the cause.
+        if take := exported_take(project, path):
+            result.known.append((path, take))
+            return True
+    return False
+
+
+def _add(project: Project, importer: Importer, paths: list[Path], result: Import, *, progress: bool) -> dict[Path, str]:
+    """Gives the id of each new take."""
+    added: dict[Path, str] = {}
+    with progress_bar(sum(map(size_of, paths)), shown=progress) as advance:
+        for path in paths:
+            try:
+                take, new, notes = importer.add(path)
+            except ErasedError:
+                result.erased.append(path)
+            except PhonotomeError as error:
+                result.errors.append(str(error))
+            else:
+                added |= {path: take} if new else {}
+                result.known.extend([] if new else [(path, find_take(project, take))])
+                result.notes.extend(f"{path}: {note}" for note in notes)
+            advance(size_of(path))
+    return added
+
+
+def _read_texts(project: Project, found: _Found, sounds: dict[Path, Take], result: Import, *, progress: bool) -> None:
+    """A file that lies in a folder and belongs to no take is only noted, unless nothing else came of the import."""
+    annotator, sources, strays = cache(lambda: Annotator(project)), Sources(project), list[str]()
+    with progress_bar(sum(map(size_of, found.texts)), shown=progress) as advance:
+        for path in found.texts:
+            try:
+                notes = _read_text(project, path, annotator, sounds, sources, result)
+                result.notes.extend(f"{path}: {note}" for note in notes)
+            except PhonotomeError as error:
+                is_stray = isinstance(error, NoOwnerError) and path not in found.named
+                (strays if is_stray else result.errors).append(str(error))
+            advance(size_of(path))
+    (result.notes if found.sounds or result.corrected or result.described else result.errors).extend(strays)
+    if any(changes for *_, changes in result.corrected):
+        catch_up_if_free(project)
+
+
+def _read_text(
+    project: Project,
+    path: Path,
+    annotator: Callable[[], Annotator],
+    sounds: dict[Path, Take],
+    sources: Sources,
+    result: Import,
+) -> list[str]:
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        from edge.recorder.descriptions import read_descriptions
+
+        changed, notes = read_descriptions(project, path, sources)
+        result.described.append((path, changed))
+        return notes
+    if take := unchanged_of(project, path):
+        changed, notes = 0, []
+    elif was_erased(project, path) and place_of(path.with_suffix("")) not in sounds:
+        result.erased.append(path)
+        return []
+    else:
+        file = read_annotations(path)
+        take, changed, notes = read_back(project, annotator(), file, *find_owner(project, file, sounds, sources))
+    result.corrected.append((path, take, changed))
+    return notes

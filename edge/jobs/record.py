@@ -2,16 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from edge.audio.finding import PathLike
 from edge.errors import PhonotomeError
-from edge.recorder.consent import checked_names, level_of, set_consent
+from edge.recorder.consent import checked_names, level_of, welcome
 from edge.recorder.feed import News
 from edge.recorder.project import Project
+from edge.recorder.prompter import Move, Prompter
+from edge.recorder.prompts import open_list
 from edge.recorder.recorder import Recorder, State
 from edge.recorder.stored import recipe_of
 from edge.recorder.takes import Take, list_takes
@@ -22,6 +24,7 @@ TICK_S = 0.2
 
 Watch = Callable[[State, News, list[str]], None]
 """Is given the state, the new phones and the new notices, as soon as there are phones and five times a second."""
+Tick = Callable[[float], State]
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,12 @@ def record(
     *,
     device: str | None = None,
     seconds: float | None = None,
-    speakers: Sequence[str] = (),
+    speakers: str | Sequence[str] = (),
     consent: str | None = None,
     gloss: str = "",
+    prompts: PathLike | None = None,
+    start_at: int | None = None,
+    moves: Iterable[Move] = (),
     rate_hz: int | None = None,
     channels: int | None = None,
     format: str | None = None,
@@ -53,6 +59,9 @@ def record(
 ) -> Recording:
     """Record into a project, which is made if need be, for `seconds` or until `stop` is set.
 
+    `prompts` is a spreadsheet, or the name of a list in the project. Each of its words gets a take, from the number
+    `start_at` or from where these speakers left it. `moves` go through it as they come, and `seconds` is for each word.
+
     It then waits for the takes to be analysed, unless `hurry` is set. `timings` names a TSV to write, with a plot.
     """
     options = {
@@ -62,6 +71,8 @@ def record(
     names, stop, hurry = checked_names(speakers), stop or threading.Event(), hurry or threading.Event()
     if consent is not None and level_of(consent) and not names:
         raise PhonotomeError("consent is a speaker's: name them with --speaker")
+    if (prompts is None and start_at is not None) or (prompts is not None and gloss):
+        raise PhonotomeError("--start-at needs --prompts, and --gloss is for a take with no list")
     with ExitStack() as stack:
         opened = stack.enter_context(Project(project, create=True))
         stack.enter_context(opened.writing())
@@ -69,16 +80,19 @@ def record(
             settings = opened.configure(options, Path(settings_file) if settings_file else None)
             if language:
                 given_language(recipe_of(opened))
-            for name in names if consent is not None else ():
-                set_consent(opened, name, consent or "")
+            name, notes = prompts and open_list(opened, Path(prompts)), welcome(opened, names, consent)
         log = stack.enter_context(closing(TimingLog(Path(timings)))) if timings else None
         with Recorder(opened, settings, timing=log) as recorder:
-            before = opened.db.value("SELECT max(number) FROM takes") or 0
-            tick = _ticker(recorder, watch)
+            before, tick = opened.db.value("SELECT max(number) FROM takes") or 0, _ticker(recorder, watch)
+            for note in notes:
+                recorder.notify(note)
             tick(0)
-            recorder.start(names, gloss=gloss, seconds=seconds)
-            recorder.listen(insist=True)
-            errors = _follow(recorder, tick, stop, seconds)
+            if name:
+                errors = _prompted(Prompter(recorder, str(name), names, seconds), recorder, start_at, moves, tick, stop)
+            else:
+                recorder.start(names, gloss=gloss, seconds=seconds)
+                recorder.listen(insist=True)
+                errors = _follow(tick, stop, seconds)
             recorder.stop()
             while not recorder.wait_until_analysed(TICK_S) and not hurry.is_set():
                 tick(0)
@@ -90,7 +104,7 @@ def record(
     return Recording(takes, errors + recorder.problems)
 
 
-def _ticker(recorder: Recorder, watch: Watch | None) -> Callable[[float], State]:
+def _ticker(recorder: Recorder, watch: Watch | None) -> Tick:
     serial = told = 0
 
     def tick(wait_s: float) -> State:
@@ -105,9 +119,19 @@ def _ticker(recorder: Recorder, watch: Watch | None) -> Callable[[float], State]
     return tick
 
 
-def _follow(
-    recorder: Recorder, tick: Callable[[float], State], stop: threading.Event, seconds: float | None
+def _prompted(
+    prompter: Prompter, recorder: Recorder, number: int | None, moves: Iterable[Move], tick: Tick, stop: threading.Event
 ) -> list[str]:
+    with closing(prompter):
+        prompter.begin(number)
+        recorder.listen(insist=True)
+        threading.Thread(target=prompter.follow, args=[moves], name="moves", daemon=True).start()
+        while not (stop.is_set() or prompter.ended or recorder.failure):
+            tick(TICK_S)
+    return [prompter.failure] if prompter.failure else []
+
+
+def _follow(tick: Tick, stop: threading.Event, seconds: float | None) -> list[str]:
     began = time.monotonic()
     while not stop.is_set() and (state := tick(TICK_S)).recording:
         if seconds and "microphone" in state.warnings and time.monotonic() - began > seconds:

@@ -8,8 +8,11 @@ from edge.recorder.passes import Knowledge
 from edge.recorder.project import Project
 from edge.recorder.stored import recipe_of
 from edge.recorder.tiers import language_of
+from edge.recorder.words import work_stamp
 
 PAUSE_S = 0.2
+# Saving the model writes as much as a short take does, so takes that follow each other are learnt together.
+QUIET_S, MOST_UNLEARNT_S = 20, 120
 
 
 class Background:
@@ -20,11 +23,16 @@ class Background:
         self._changed, self._closing = threading.Condition(), threading.Event()
         self._asked, self._done = 1, 0
         self._catch_up: CatchUp | None = None
+        self._unlearnt_s = self._learnt_s = 0.0
         self._knowledge: Knowledge | None = None
+        self._knowing, self._work_stamp = threading.Lock(), object()
+        self._prepared = threading.Event()
         self._thread = threading.Thread(target=self._run, name="background", daemon=True)
 
-    def start(self) -> None:
+    def start(self, wait_s: float) -> None:
+        """Waits at most this long for what live labels need."""
         self._thread.start()
+        self._prepared.wait(wait_s)
 
     @property
     def problems(self) -> list[str]:
@@ -34,22 +42,37 @@ class Background:
     def busy(self) -> bool:
         return self._done != self._asked
 
-    def knowledge(self, *, fresh: bool = False) -> Knowledge:
-        if fresh or not self._knowledge:
-            recipe = recipe_of(self._project)
-            language = language_of(self._project, recipe)
-            if "phones" in recipe.plan.tiers:
-                _ = language.statistics  # worked out now, and not when a phone is waiting
-            self._knowledge = Knowledge(recipe, labelling(self._project, recipe).model, language)
+    def knowledge(self) -> Knowledge:
+        if known := self._knowledge:
+            return known
+        with self._knowing:
+            return self._knowledge or self._know()
+
+    def _know(self) -> Knowledge:
+        known, stamp = self._knowledge, work_stamp(self._project)
+        recipe = known.recipe if known else recipe_of(self._project)
+        language = known.language if known and stamp == self._work_stamp else language_of(self._project, recipe)
+        if "phones" in recipe.plan.tiers:
+            _ = language.statistics  # worked out now, and not when a phone is waiting
+        self._knowledge, self._work_stamp = Knowledge(recipe, labelling(self._project, recipe).model, language), stamp
         return self._knowledge
 
     def wake(self) -> None:
         with self._changed:
-            self._asked += 1
+            self._asked, self._unlearnt_s = self._asked + 1, 0
+            self._changed.notify_all()
+
+    def take_ended(self, seconds: float, analysed: bool) -> None:
+        with self._changed:
+            self._unlearnt_s += seconds
+            if not analysed or self._unlearnt_s >= min(MOST_UNLEARNT_S, self._learnt_s / 4):
+                self.wake()
             self._changed.notify_all()
 
     def wait(self, timeout_s: float | None) -> bool:
         with self._changed:
+            if self._unlearnt_s:
+                self.wake()
             return self._changed.wait_for(lambda: not self.busy, timeout_s)
 
     def close(self, wait_s: float) -> None:
@@ -65,14 +88,18 @@ class Background:
                 self._work()
             except Exception as error:  # It is tried again after the next take.
                 self._warn(f"Analysis failed: {error}")
+            self._prepared.set()
             with self._changed:
                 self._done = asked
                 self._changed.notify_all()
-                self._changed.wait_for(lambda: self.busy)
+                while not self.busy:
+                    if not self._changed.wait(QUIET_S if self._unlearnt_s else None):
+                        self.wake()
         self._project.db.close()
 
     def _work(self) -> None:
         self._catch_up = self._catch_up or CatchUp(self._project, self.knowledge().recipe, self._elsewhere)
+        self._prepared.set()
         known = len(self.problems)
         for _ in self._catch_up.steps():
             while not self._may_work() and not self._closing.wait(PAUSE_S):
@@ -81,4 +108,5 @@ class Background:
                 return
         for problem in self.problems[known:]:
             self._warn(problem)
-        self.knowledge(fresh=True)
+        self._learnt_s = self._project.db.value("SELECT total(1.0 * frames / rate_hz) FROM takes")
+        self._know()

@@ -7,6 +7,7 @@ from edge.errors import PhonotomeError
 from edge.recorder.ids import random_id, speaker_id, tidy_name
 from edge.recorder.project import Project
 from edge.recorder.takes import Take, find_take, update_take
+from edge.wording import counted
 
 LEVELS = ("none", "results", "audio")
 ERASED, NONE, RESULTS, AUDIO = range(-1, 3)
@@ -39,8 +40,8 @@ def find_speaker(project: Project, name: str) -> Speaker:
     raise PhonotomeError(f"{project.folder} has no speaker “{name}” (speakers: {known})")
 
 
-def checked_names(names: Sequence[str]) -> list[str]:
-    tidy = [tidy_name(name) for name in names]
+def checked_names(names: str | Sequence[str]) -> list[str]:
+    tidy = [tidy_name(name) for name in ([names] if isinstance(names, str) else names)]
     if len(tidy) > MOST_SPEAKERS:
         raise PhonotomeError(f"a take may have at most {MOST_SPEAKERS} speakers")
     for name in tidy:
@@ -72,6 +73,36 @@ def set_consent(project: Project, name: str, consent: str, *, everywhere: bool =
         project.db.run("UPDATE speakers SET consent = ? WHERE id = ?", level, add_speaker(project, name))
         if before is not None and (level < before or (everywhere and level == NONE)):
             withdraw(project, speaker_id(name), level)
+
+
+def welcome(project: Project, names: Sequence[str], consent: str | None) -> list[str]:
+    """Set the consent that comes with new takes, and say what that means for earlier ones.
+
+    It undoes no withdrawal, or a command repeated from the shell's history would share all of a speaker's takes again.
+    """
+    known, said = {speaker_id(speaker.name): speaker for speaker in list_speakers(project)}, []
+    for name in names:
+        before = known.get(speaker_id(name))
+        if not before and (alike := nearest_name(name, [speaker.name for speaker in known.values()])):
+            said.append(f"{name} is a new speaker, and not {alike}.")
+        if consent is None or (before and level_of(consent) == level_of(before.consent)):
+            continue
+        withdrew = project.db.value("SELECT 1 FROM withdrawals WHERE subject = ?", speaker_id(name))
+        if before and withdrew and level_of(consent) > level_of(before.consent):
+            said.append(f"{name} withdrew consent, so it stays {before.consent}. “phonotome consent” gives it again.")
+            continue
+        set_consent(project, name, consent)
+        if before and before.takes:
+            said.append(f"{name}'s consent is now {consent}, also for {counted(before.takes, 'earlier take')}.")
+    return said
+
+
+def nearest_name(name: str, names: Sequence[str]) -> str | None:
+    """The one that this may be a misspelling of."""
+    from difflib import get_close_matches
+
+    folded = {own.casefold(): own for own in names}
+    return next((folded[own] for own in get_close_matches(tidy_name(name).casefold(), folded, 1, 0.65)), None)
 
 
 def set_speakers(project: Project, take: str, names: Sequence[str]) -> None:

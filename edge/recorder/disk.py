@@ -4,15 +4,19 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from edge.audio.takes import TakeFile
+from edge.errors import PhonotomeError
 from edge.recorder.health import seconds_left
 from edge.recorder.ledger import Ledger, OpenTake
-from edge.recorder.takes import stem_of
+from edge.recorder.takes import file_checksum, stem_of
 
 SAVE_EVERY_S = 0.8
+YOUNG_S = 0.4  # A shorter take is not saved yet, so that its row and speakers reach the disk first.
 MOST_QUEUED_BYTES = 32 << 20  # 43 s at the highest quality, and nearly four minutes at the default
+CHECKED_AT_ONCE_S = 30  # A longer take gets its checksum when it is first copied, so that the next does not wait.
 _HURRY_BYTES = 1 << 20
 
 
@@ -60,7 +64,9 @@ class DiskWriter:
                     self._guarded(take, self._add, data)
             if self._queue:
                 self._wake.set()
-            if take and self._file:
+            if take and self._file and (seconds := self._file.size / take.format.bytes_per_s) < YOUNG_S:
+                due -= seconds
+            elif take and self._file:
                 self._guarded(take, self._save)
 
     def _guarded(self, take: OpenTake, write: Callable[..., None], *data: bytes) -> None:
@@ -84,10 +90,17 @@ class DiskWriter:
     def _end(self, take: OpenTake) -> None:
         file, self._file = self._file, None
         try:
-            take.stored_frames = file.close() if file else 0
-            if file and not take.stored_frames:
+            frames = file.close() if file else 0
+            if file and not frames:
                 file.path.unlink()
-        except OSError as error:  # It stays open in the database, for the next start to repair.
-            self._failed(take, "disk error", f"take {take.number} cannot be closed ({error.strerror})")
-            take.closed.set()
-        self._ledger.stored(take)
+        except OSError as error:
+            self._failed(take, "disk error", f"it cannot be closed ({error.strerror})")
+            self._ledger.abandon(take)
+            return
+        if frames < take.frames and take is not self._broken:
+            self._failed(take, "disk error", "the last of its sound could not be written")
+        if file and frames and take.duration_s < CHECKED_AT_ONCE_S:
+            with suppress(PhonotomeError):
+                take.sha256 = file_checksum(file.path)
+        take.stored_frames = frames
+        self._ledger.submit(take)

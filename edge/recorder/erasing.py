@@ -25,7 +25,9 @@ def erase_takes(project: Project, takes: Sequence[Take], speaker: str | None = N
             for take in takes:
                 withdraw_take(project, take, ERASED)
                 db.run("DELETE FROM takes WHERE id = ?", take.id)
-                db.put("last erased", max(take.number, db.get("last erased", 0)))
+            db.put("last erased", max([db.get("last erased", 0), *(take.number for take in takes)]))
+            # The card that a take was imported from may be imported again.
+            db.put("erased sounds", sorted({*db.get("erased sounds", []), *filter(None, (t.sound for t in takes))}))
             if speaker is not None:
                 withdraw(project, speaker_id(speaker), NONE)
                 db.run("DELETE FROM speakers WHERE id = ?", speaker_id(speaker))

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import math
+import os
 import zipfile
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,29 +14,42 @@ from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple, Protocol
 
 from edge.annotations import segment_table
-from edge.annotations.elan import ElanTier, Media, elan_text
+from edge.annotations.elan import ElanTier, Lineage, Media, elan_text
+from edge.annotations.outputs import Outputs
 from edge.annotations.pitchtier import PitchTier
 from edge.annotations.spreadsheet import write_table
-from edge.clusters.naming import apply_names
 from edge.clusters.phonotype import Model, to_bytes
 from edge.errors import PhonotomeError
 from edge.recorder import listing
 from edge.recorder.consent import AUDIO, LEVELS, NONE, RESULTS, list_speakers
 from edge.recorder.handouts import Handout, handout_of, keep
 from edge.recorder.marks import Stretch, learnable, marks_of, painted, plain_textgrid, with_checked, with_marks
-from edge.recorder.names import namings_of
+from edge.recorder.names import with_names
 from edge.recorder.project import Project
-from edge.recorder.stored import findings_of, recipe_of
-from edge.recorder.takes import Take, list_takes, path_of
+from edge.recorder.stored import PART_S, findings_of, recipe_of
+from edge.recorder.takes import Take, file_checksum, list_takes, path_of
 from edge.recorder.tiers import Annotator, given_language
+from edge.wording import counted
 
 MANIFEST_FORMAT = "phonotome export 1"
 HANDOUTS_AT_ONCE = 200
+SHORT_S = 60
 
 
 class Destination(Protocol):
     def write(self, name: str, suffix: str, pieces: Iterable[bytes]) -> Path:
         """Gives the file's path, whose name may not be the one asked for."""
+
+    def holds(self, name: str, size: int, sha256: str) -> bool:
+        """Whether this very file is there already."""
+
+
+class Folder(Outputs):
+    def holds(self, name: str, size: int, sha256: str) -> bool:
+        try:
+            return (self.folder / name).stat().st_size == size and file_checksum(self.folder / name) == sha256
+        except (OSError, PhonotomeError):
+            return False
 
 
 class Zipped:
@@ -52,6 +67,9 @@ class Zipped:
                 file.write(piece)
         return Path(entry.filename)
 
+    def holds(self, name: str, size: int, sha256: str) -> bool:
+        return False
+
     def finish(self) -> None:
         self._archive.close()
 
@@ -66,14 +84,15 @@ class Export:
     errors: list[str] = field(default_factory=list)
 
 
-def chosen_takes(project: Project, *, archive: bool, only: Take | None = None) -> Export:
+def chosen_takes(project: Project, *, archive: bool, only: Take | list[Take] | None = None) -> Export:
     """What an export will hold."""
-    every = [only] if only else list_takes(project)
+    every = list_takes(project) if only is None else only if isinstance(only, list) else [only]
     result = Export([take for take in every if take.frames and (not archive or take.consent > NONE)])
     result.notes.extend(f"take {take.number} is still being recorded" for take in every if take.frames is None)
     if archive:
         held, silent = (sum(take.consent == level for take in every) for level in (NONE, RESULTS))
-        result.notes.append(f"consent kept {held} takes out of the archive, and the sound of {silent} more")
+        kept_out = [counted(held, "take")] * bool(held) + [f"the sound of {counted(silent, 'take')}"] * bool(silent)
+        result.notes.extend([f"consent kept {' and '.join(kept_out)} out of the archive"] * bool(kept_out))
     return result
 
 
@@ -91,8 +110,10 @@ class Exporter:
         self._project, self._result, self._to, self._archive, self._sound = project, result, to, archive, sound
         self._files: list[_File] = []
         self._handouts: list[Handout] = []
+        self._checksums: list[tuple[str, str]] = []
 
-    def run(self, annotator: Annotator | None = None) -> None:
+    def run(self, annotator: Annotator | None = None, progress: Callable[[float], object] = bool) -> None:
+        """`progress` is given seconds of sound as they are done."""
         project, takes = self._project, self._result.takes
         if self._archive:
             annotator = Annotator(project, _model_of(project, takes), given_language(recipe_of(project)))
@@ -100,7 +121,7 @@ class Exporter:
         heard = {name for take in takes for name in take.speakers}
         speakers = [speaker[:2] for speaker in list_speakers(project) if speaker.name in heard or not self._archive]
         try:
-            rows = (row for take in takes for row in self._take(take, annotator))
+            rows = (row for take in takes for row in self._take(take, annotator, progress))
             self._table("segments", (*segment_table.COLUMNS, "corrected"), rows)
         finally:
             self._keep_handouts()
@@ -112,16 +133,26 @@ class Exporter:
 
     def _write(self, name: str, suffix: str, pieces: Iterable[bytes], take: Take | None = None) -> _File:
         digest, size = hashlib.sha256(), 0
+        if take and take.duration_s < SHORT_S and suffix != ".wav":  # Replacing a file costs more than reading it.
+            pieces = [whole := b"".join(pieces)]
+            if entry := self._held(name + suffix, len(whole), hashlib.sha256(whole).hexdigest(), take):
+                return entry
 
-        def counted() -> Iterator[bytes]:
+        def summed() -> Iterator[bytes]:
             nonlocal size
             for piece in pieces:
                 digest.update(piece)
                 size += len(piece)
                 yield piece
 
-        path = self._to.write(name, suffix, counted())
+        path = self._to.write(name, suffix, summed())
         self._files.append(_File(path.name, size, digest.hexdigest(), take.id if take else None))
+        return self._files[-1]
+
+    def _held(self, name: str, size: int, sha256: str | None, take: Take) -> _File | None:
+        if not sha256 or not self._to.holds(name, size, sha256):
+            return None
+        self._files.append(_File(name, size, sha256, take.id))
         return self._files[-1]
 
     def _table(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -130,7 +161,7 @@ class Exporter:
             with path.open("rb") as file:
                 self._write(name, ".tsv", _pieces(file))
 
-    def _take(self, take: Take, annotator: Annotator) -> Iterator[list[object]]:
+    def _take(self, take: Take, annotator: Annotator, progress: Callable[[float], object]) -> Iterator[list[object]]:
         """Write the take's own files, and pass on its rows: the machine's, each with a person's label if any."""
         allowed = not self._archive or take.consent == AUDIO
         sound = self._copy_sound(take) if allowed and self._sound else f"{take.stem}.wav"
@@ -139,7 +170,9 @@ class Exporter:
         marks, pitch = marks_of(self._project, take), PitchTier(take.duration_s)
         corrections = painted([], (mark for mark in marks if mark.tier == "phones"))
         guesses: dict[str, list[tuple[float, float, str]]] = {name: [] for name in annotator.recipe.plan.tiers}
+        parts = math.ceil(take.duration_s / PART_S)
         for part in annotator.labelled(take):
+            progress(take.duration_s / parts)
             for name, intervals in part.tiers.items():
                 guesses[name] += intervals
             pitch.extend(part.pitch)
@@ -150,14 +183,16 @@ class Exporter:
         guesses.clear()  # An hour has a hundred thousand intervals.
         plain = with_checked(tiers)
         tiers.clear()
-        self._write(take.stem, ".TextGrid", plain_textgrid(plain, take.duration_s), take)
+        grid = self._write(take.stem, ".TextGrid", plain_textgrid(plain, take.duration_s), take)
         elan = {name: ElanTier(take.duration_s, tier) for name, tier in plain.items()}
         media = Media(f"file:///{sound}", f"./{sound}") if allowed else None
-        self._write(take.stem, ".eaf", elan_text(elan, media, take.date, ", ".join(take.speakers)), take)
+        rows = self._project.db.run("SELECT tier, parent, kind FROM lineage WHERE take = ?", take.id)
+        lineage = {tier: Lineage(parent, *json.loads(kind)) for tier, parent, kind in rows}
+        eaf = self._write(take.stem, ".eaf", elan_text(elan, media, take.date, ", ".join(take.speakers), lineage), take)
         if "pitch" in annotator.recipe.plan.tiers:
             self._write(take.stem, ".PitchTier", pitch.text(), take)
-        self._handouts.append(handout_of(take.id, plain))
-        if len(self._handouts) >= HANDOUTS_AT_ONCE or take.duration_s > 60:
+        self._handouts.append(handout_of(take.id, plain, [grid.sha256, eaf.sha256]))
+        if len(self._handouts) >= HANDOUTS_AT_ONCE or take.duration_s > SHORT_S:
             self._keep_handouts()
 
     def _copy_sound(self, take: Take) -> str:
@@ -166,23 +201,28 @@ class Exporter:
         except OSError as error:
             self._result.errors.append(f"take {take.number} could not be copied: {error.strerror}")
             return f"{take.stem}.wav"
-        with file:
-            entry = self._write(take.stem, ".wav", _pieces(file), take)
-        if take.sha256 not in (None, entry.sha256):
+        with file:  # A good copy also stays when the original has decayed.
+            held = self._held(f"{take.stem}.wav", os.fstat(file.fileno()).st_size, take.sha256, take)
+            entry = held or self._write(take.stem, ".wav", _pieces(file), take)
+        if take.sha256 is None:
+            self._checksums.append((entry.sha256, take.id))
+        elif take.sha256 != entry.sha256:
             self._result.errors.append(f"take {take.number} has changed on the disk since its checksum was taken")
         return entry.name
 
     def _keep_handouts(self) -> None:
-        handouts, self._handouts = self._handouts, []
+        handouts, self._handouts, checksums, self._checksums = self._handouts, [], self._checksums, []
         try:
+            self._project.db.run_each("UPDATE takes SET sha256 = ? WHERE id = ? AND sha256 IS NULL", checksums)
             keep(self._project, handouts)
         except PhonotomeError as error:  # A full or read-only card must still give up its takes.
             note = f"the project could not note what was exported, so reading these files back is less exact ({error})"
             self._result.notes.extend([note] * (note not in self._result.notes))
 
     def _corrections(self) -> Iterator[list[object]]:
+        marked = set(self._project.db.column("SELECT DISTINCT take FROM marks"))
         for take in self._result.takes:
-            for name, tier in with_marks({}, marks_of(self._project, take)).items():
+            for name, tier in with_marks({}, marks_of(self._project, take) if take.id in marked else []).items():
                 yield from ([take.stem, name, round(a, 6), round(b, 6), label.strip()] for a, b, label, _ in tier)
 
     def _manifest(self, speakers: Sequence[tuple[str, str]]) -> None:
@@ -226,5 +266,4 @@ def _model_of(project: Project, takes: list[Take]) -> Model:
     for take in takes:
         for found in findings_of(project, take.id) if take.analysis == recipe.key else ():
             model.learn(learnable(found, marks_of(project, take)), take.id)
-    apply_names(model, namings_of(project, recipe.key, {take.id for take in takes}))
-    return model
+    return with_names(project, recipe.key, model, {take.id for take in takes})[0]

@@ -134,11 +134,22 @@ def search(
         values.append(f"\n{wanted}\n")
     by = {"doubt": "certainty NULLS LAST, number DESC", "newest": "number DESC", "oldest": "number"}[order]
     query = f"SELECT number, gloss, source FROM takes LEFT JOIN glances ON take = id WHERE {' AND '.join(tests)}"
-    text, rows = _plain(gloss.strip()), project.db.run(f"{query} ORDER BY {by}", *values)
-    numbers = [n for n, own, source in rows if not text or text == str(n) or text in _plain(own or source)]
+    text, rows = gloss.strip(), project.db.run(f"{query} ORDER BY {by}", *values)
+    numbers = [n for n, own, source in rows if not text or text == str(n) or has_gloss(own or source, text)]
     shown = list_takes(project, "number IN (SELECT value FROM json_each(?))", json.dumps(numbers[page]))
     shown.sort(key=lambda take: numbers[page].index(take.number))
     return Found(len(numbers), [(take, glance_of(project, take.id)) for take in shown])
+
+
+def has_gloss(gloss: str, part: str) -> bool:
+    return _plain(part) in _plain(gloss)
+
+
+def has_phones(annotator: Annotator, take: Take, wanted: str) -> bool:
+    """As `search` judges, but by the take as it is now, and not by its last glance."""
+    tiers = annotator.tiers(take)
+    labels = {take.form, *(own.label for name in ("phones", "clusters") for own in tiers.get(name, ()))}
+    return {*phones_in(wanted)} <= {phone for label in labels if label.strip() for phone in phones_in(label)}
 
 
 def _plain(text: str) -> str:

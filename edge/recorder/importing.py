@@ -1,26 +1,28 @@
-"""A recording made elsewhere, as a take."""
+"""Recordings made elsewhere, as takes."""
 
 import hashlib
 import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from edge.atomic import replacing
+from edge.atomic import sync_folder
 from edge.audio.files import Block, open_sound
 from edge.audio.takes import LARGEST_BYTES, Format
 from edge.errors import PhonotomeError
-from edge.recorder.consent import set_speakers
+from edge.recorder.consent import ERASED, add_speaker, set_speakers
 from edge.recorder.health import FULL_SCALE, seconds_left
-from edge.recorder.ids import random_id, take_id
+from edge.recorder.ids import random_id, speaker_id, take_id
 from edge.recorder.project import TAKES, Project
 from edge.recorder.repair import bits_of
-from edge.recorder.takes import Take, add_take, find_take, list_takes, path_of, stem_of
+from edge.recorder.takes import STEM, Take, add_take, file_checksum, find_take, list_takes, path_of, stem_of
+
+BATCH_FILES, BATCH_S = 200, 600
 
 _PLAIN = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")
 
@@ -40,79 +42,154 @@ class _Heard(NamedTuple):
     notes: list[str]
 
 
+class _Draft(NamedTuple):
+    path: Path
+    secret: str
+    number: int
+    columns: dict[str, Any]
+
+
+class ErasedError(Exception):
+    """The file is a copy of a take that a person erased."""
+
+
 def import_sound(project: Project, path: Path, speakers: Sequence[str] = ()) -> Imported:
-    """Add the file, unless a take has the same samples. Needs the writer's lock.
+    """One file, as `Importer` adds it."""
+    with Importer(project, speakers, erased_too=True) as importer:
+        take, new, notes = importer.add(path)
+    return Imported(find_take(project, take), new, notes)
+
+
+def exported_take(project: Project, path: Path) -> Take | None:
+    """The take that this is an unchanged copy of, if its name says so."""
+    if not (named := STEM.match(path.name.lower())):
+        return None
+    for take in list_takes(project, "takes.id = ? AND sha256 IS NOT NULL", named[1]):
+        return take if path_of(project, take).exists() and file_checksum(path) == take.sha256 else None
+    return None
+
+
+def was_erased(project: Project, path: Path) -> bool:
+    """Whether the file is named for a take that was erased."""
+    named, query = STEM.match(path.name.lower()), "SELECT 1 FROM withdrawals WHERE subject = ? AND level = ?"
+    return bool(named and project.db.value(query, named[1], ERASED))
+
+
+def claim(project: Project, twin: Take, speakers: Sequence[str]) -> list[str]:
+    """Give these speakers to a take that came again, if it has none."""
+    if speakers and not twin.speakers:
+        set_speakers(project, twin.id, speakers)
+    elif {*map(speaker_id, speakers)} - {*map(speaker_id, twin.speakers)}:
+        return [f"take {twin.number} keeps its speakers ({', '.join(twin.speakers)}); “phonotome takes” changes them"]
+    return []
+
+
+class Importer:
+    """Adds files in a `with` block, and waits for the disk once for many short ones. Needs the writer's lock.
 
     A sound WAV is copied byte for byte, with its metadata. Anything else is decoded into one.
     """
-    heard = _listen(path)
-    if not heard.frames:
-        raise PhonotomeError(f"{path}: the file holds no sound")
-    if twin := _twin(project, heard):
-        if speakers and not twin.speakers:
-            set_speakers(project, twin.id, speakers)
-        return Imported(find_take(project, twin.id), False, [])
-    try:
-        info = soundfile.info(os.fsencode(path))
-        subtype, whole = info.subtype, info.format in ("WAV", "WAVEX", "RF64") and info.frames == heard.frames
-    except soundfile.LibsndfileError:
-        subtype, whole = "", False
-    copied = whole and subtype in _PLAIN and not any("header" in note for note in heard.notes)
-    bits = bits_of(subtype) if copied or subtype in ("PCM_16", "FLOAT") else 24
-    format = Format(heard.rate_hz, heard.channels, bits // 8)
-    if seconds_left(project.folder, format) < heard.frames / heard.rate_hz:
-        raise PhonotomeError(f"{path}: the project's disk has no room for it")
-    secret, number = random_id(), project.next_number()
-    try:
-        with replacing(project.folder / TAKES / f"{stem_of(number, take_id(secret))}.wav", durable=True) as file:
-            if copied:
-                with path.open("rb") as original:
-                    shutil.copyfileobj(original, file)
-            else:
-                _decode(path, file, format, heard.frames)
-    except (OSError, soundfile.LibsndfileError) as error:
-        raise PhonotomeError(f"{path}: it cannot be copied into the project ({error})") from error
-    shape = {"rate_hz": heard.rate_hz, "channels": heard.channels, "bits": bits, "frames": heard.frames}
-    name = os.fsencode(path.name).decode(errors="replace")
-    origin = {"source": name, "started": path.stat().st_mtime, "ending": "imported"}
-    with project.db.change():
-        take = add_take(project, secret, number, clipped=heard.clipped, sound=heard.digest, **shape, **origin)
-        set_speakers(project, take, speakers)
-    return Imported(find_take(project, take), True, heard.notes)
+
+    def __init__(self, project: Project, speakers: Sequence[str], *, erased_too: bool) -> None:
+        self._project, self._speakers, self._folder = project, speakers, project.folder / TAKES
+        self._erased = set() if erased_too else set(project.db.get("erased sounds", []))
+        self._drafts: dict[str, _Draft] = {}
+        self._drafted_s = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._store()
+
+    def add(self, path: Path) -> tuple[str, bool, list[str]]:
+        """The id of its take, whether that is new, and notes. It is not new if a take has the same samples."""
+        if len(self._drafts) >= BATCH_FILES or self._drafted_s > BATCH_S:
+            self._store()
+        if not (twin := exported_take(self._project, path)):
+            if not (heard := _listen(path)).frames:
+                raise PhonotomeError(f"{path}: the file holds no sound")
+            if heard.digest in self._drafts:
+                self._store()
+            if not (twin := _twin(self._project, heard)):
+                if heard.digest in self._erased:
+                    raise ErasedError
+                draft = self._drafts[heard.digest] = self._copy(path, heard)
+                self._drafted_s += heard.frames / heard.rate_hz
+                return take_id(draft.secret), True, heard.notes
+        return twin.id, False, claim(self._project, twin, self._speakers)
+
+    def _copy(self, path: Path, heard: _Heard) -> _Draft:
+        try:
+            info = soundfile.info(os.fsencode(path))
+            subtype, whole = info.subtype, info.format in ("WAV", "WAVEX", "RF64") and info.frames == heard.frames
+        except soundfile.LibsndfileError:
+            subtype, whole = "", False
+        copied = whole and subtype in _PLAIN and not any("header" in note for note in heard.notes)
+        bits = bits_of(subtype) if copied or subtype in ("PCM_16", "FLOAT") else 24
+        format, draft = Format(heard.rate_hz, heard.channels, bits // 8), self._folder / f".{random_id()}.part"
+        if seconds_left(self._folder, format) < heard.frames / heard.rate_hz:
+            raise PhonotomeError(f"{path}: the project's disk has no room for it")
+        try:
+            shutil.copyfile(path, draft) if copied else _decode(path, draft, format, heard.frames)
+            columns = {"sha256": file_checksum(draft), "started": path.stat().st_mtime}
+        except (OSError, soundfile.LibsndfileError) as error:
+            draft.unlink(missing_ok=True)
+            raise PhonotomeError(f"{path}: it cannot be copied into the project ({error})") from error
+        columns |= {"rate_hz": heard.rate_hz, "channels": heard.channels, "bits": bits, "frames": heard.frames}
+        columns |= {"source": os.fsencode(path.name).decode(errors="replace"), "ending": "imported"}
+        columns |= {"clipped": heard.clipped, "sound": heard.digest}
+        return _Draft(draft, random_id(), self._project.next_number(), columns)
+
+    def _store(self) -> None:
+        """The sound is on the disk before its name is, and its name before its row."""
+        drafts, self._drafts, self._drafted_s = list(self._drafts.values()), {}, 0
+        if not drafts:
+            return
+        for draft in drafts:
+            with draft.path.open("rb", buffering=0) as file:
+                os.fsync(file.fileno())
+        for draft in drafts:
+            draft.path.rename(self._folder / f"{stem_of(draft.number, take_id(draft.secret))}.wav")
+        sync_folder(self._folder)
+        with self._project.db.change():
+            takes = [add_take(self._project, draft.secret, draft.number, **draft.columns) for draft in drafts]
+            voices = {add_speaker(self._project, name) for name in self._speakers}
+            self._project.db.run_each("INSERT INTO voices VALUES (?, ?)", [(t, own) for t in takes for own in voices])
 
 
 def _in_24_bits(block: Block) -> NDArray[np.int32]:
-    return np.asarray(np.rint(block * np.float32(2**23)).clip(-(2**23), 2**23 - 1), "<i4")
+    scaled = block * np.float32(2**23)
+    return np.asarray(np.rint(scaled, out=scaled).clip(-(2**23), 2**23 - 1, out=scaled), "<i4", order="C")
 
 
 def _listen(path: Path) -> _Heard:
     with open_sound(path) as sound:
         digest, frames, clipped = hashlib.sha256(f"{sound.rate_hz} {sound.channels}".encode()), 0, 0
         for block in sound.blocks:
-            digest.update(_in_24_bits(block).tobytes())
-            frames, clipped = frames + len(block), clipped + int((np.abs(block) >= FULL_SCALE).sum())
+            digest.update(_in_24_bits(block).data)
+            frames, clipped = frames + len(block), clipped + int(np.count_nonzero(np.abs(block) >= FULL_SCALE))
     return _Heard(sound.rate_hz, sound.channels, frames, clipped, digest.hexdigest()[:16], sound.notes)
 
 
 def _twin(project: Project, heard: _Heard) -> Take | None:
-    alike = "frames = ? AND rate_hz = ? AND (sound IS NULL OR sound = ?)"
-    for take in list_takes(project, alike, heard.frames, heard.rate_hz, heard.digest):
-        if path_of(project, take).exists():
-            digest = take.sound or _listen(path_of(project, take)).digest
-            project.db.run("UPDATE takes SET sound = ? WHERE id = ? AND sound IS NULL", digest, take.id)
-            if digest == heard.digest:
-                return take
+    for digest in (heard.digest, None):
+        for take in list_takes(project, "frames = ? AND sound IS ?", heard.frames, digest):
+            if path_of(project, take).exists():
+                if not (own := take.sound):
+                    own = _listen(path_of(project, take)).digest
+                    project.db.run("UPDATE takes SET sound = ? WHERE id = ?", own, take.id)
+                if own == heard.digest:
+                    return take
     return None
 
 
-def _decode(path: Path, file: BinaryIO, format: Format, frames: int) -> None:
+def _decode(path: Path, target: Path, format: Format, frames: int) -> None:
     subtype = {2: "PCM_16", 3: "PCM_24", 4: "FLOAT"}[format.sample_bytes]
     container = "WAV" if frames * format.frame_bytes < LARGEST_BYTES else "RF64"
     with (
         open_sound(path) as sound,
-        soundfile.SoundFile(
-            os.dup(file.fileno()), "w", sound.rate_hz, sound.channels, subtype, format=container
-        ) as wav,
+        soundfile.SoundFile(os.fsencode(target), "w", sound.rate_hz, sound.channels, subtype, format=container) as wav,
     ):
         for block in sound.blocks:
             wav.write(block if subtype == "FLOAT" else _in_24_bits(block) << 8)

@@ -4,16 +4,19 @@ import hashlib
 import json
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
+from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.analysis.relay import relayed
 from edge.atomic import replacing
 from edge.clusters.naming import apply_names, extend
 from edge.clusters.phonotype import Model, check_alike, from_bytes, load_model, to_bytes
+from edge.dsp.gateway import Floats
 from edge.errors import PhonotomeError
 from edge.pipeline import Reading
 from edge.recorder.marks import EXCLUDED, Mark, learnable, marks_by_take
-from edge.recorder.names import namings_of
+from edge.recorder.names import namings_of, with_names
 from edge.recorder.project import MODEL, TEAM_MODEL, Project
 from edge.recorder.repair import repair
 from edge.recorder.stored import Keeper, Recipe, findings_of, recipe_of
@@ -31,9 +34,12 @@ class Labelling(NamedTuple):
 class CatchUp:
     """Analyses at full exactness each closed take that lacks it, and learns. Needs the writer's lock."""
 
-    def __init__(self, project: Project, recipe: Recipe | None = None, elsewhere: Container[str] = ()) -> None:
-        """`elsewhere` holds the takes that live analysis may yet finish."""
+    def __init__(
+        self, project: Project, recipe: Recipe | None = None, elsewhere: Container[str] = (), *, threads: bool = False
+    ) -> None:
+        """`elsewhere` holds the takes that live analysis may yet finish. `threads` makes steps long and fast."""
         self._project, self._recipe, self._elsewhere = project, recipe or recipe_of(project), elsewhere
+        self._threads = threads
         self.problems: dict[str, str] = {}
         """By take. Those are passed over until the next run."""
 
@@ -55,16 +61,23 @@ class CatchUp:
     def _analyse(self, take_id: str) -> Iterator[float]:
         for take in list_takes(self._project, "takes.id = ? AND analysis IS NOT ?", take_id, self._recipe.key):
             analyser, keeper = self._recipe.plan.analyser(), Keeper(self._project, take.id, self._recipe.key)
-            channel = self._recipe.channel(take.channels)
-            step, done = STEP_S * analyser.rate_hz, 0
-            for samples, last in Reading(path_of(self._project, take), channel).samples(analyser.rate_hz):
-                for start in range(0, max(len(samples), 1), step):
-                    piece = samples[start : start + step]
-                    done += len(piece)
-                    found = analyser.push(piece, last=last and start + step >= len(samples))
-                    keeper.add(found, done / analyser.rate_hz)
-                    yield len(piece) / analyser.rate_hz
+            reading = Reading(path_of(self._project, take), self._recipe.channel(take.channels))
+            blocks = reading.samples(analyser.rate_hz)
+            blocks, lengths = tee(blocks if self._threads else _cut(blocks, STEP_S * analyser.rate_hz))
+            findings = (
+                relayed(analyser.steps, blocks) if self._threads else (analyser.push(a, last=b) for a, b in blocks)
+            )
+            done = 0
+            for found, (samples, _) in zip(findings, lengths, strict=True):
+                keeper.add(found, (done := done + len(samples)) / analyser.rate_hz)
+                yield len(samples) / analyser.rate_hz
             keeper.finish()
+
+
+def _cut(blocks: Iterator[tuple[Floats, bool]], step: int) -> Iterator[tuple[Floats, bool]]:
+    for samples, last in blocks:
+        for start in range(0, max(len(samples), 1), step):
+            yield samples[start : start + step], last and start + step >= len(samples)
 
 
 def catch_up_if_free(project: Project, progress: Callable[[float], object] = bool) -> tuple[list[str], list[str]]:
@@ -153,4 +166,5 @@ def labelling(project: Project, recipe: Recipe | None = None) -> Labelling:
     for cluster in getattr(model, "clusters", ()):
         if cluster.name and cluster.id not in standing.values():
             model.name(cluster.id, "")  # type: ignore[union-attr]
-    return Labelling(model, standing | apply_names(model, namings_of(project, recipe.key)))
+    model, own_namings = with_names(project, recipe.key, model)
+    return Labelling(model, standing | own_namings)

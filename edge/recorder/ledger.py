@@ -1,8 +1,8 @@
 """A take that is under way, and the thread that enters it in the database while nothing else waits."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,9 @@ from edge.recorder.stored import Keeper
 from edge.recorder.takes import add_take, update_take
 
 MOST_EVENTS = 1000  # gaps, or changes of level, that a take lists
+GATHER_S = 0.25  # so that the end of a take and the start of the next cost the card one transaction
+
+_Write = Callable[[], object]
 
 
 @dataclass(eq=False)
@@ -29,6 +32,7 @@ class OpenTake:
     gaps: list[list[float]] = field(default_factory=list)
     exactness: list[list[float]] = field(default_factory=list)
     ending: str = ""
+    sha256: str | None = None
     stored_frames: int | None = None
     """Set when its file is closed."""
     closed: threading.Event = field(default_factory=threading.Event)
@@ -52,44 +56,82 @@ class OpenTake:
 
 
 class Ledger:
-    def __init__(self, project: Project, warn: Callable[[str], None], settled: Callable[[], None]) -> None:
+    """`settled` hears of each take that is whole in the database, and whether its final findings are too."""
+
+    def __init__(self, project: Project, warn: Callable[[str], None], settled: Callable[[float, bool], None]) -> None:
         self._project, self._warn, self._settled = project, warn, settled
-        self._thread = ThreadPoolExecutor(1, "ledger")
-        self._passes: dict[str, Keeper | None] = {}
+        self._queue: deque[tuple[OpenTake, _Write | None]] = deque()
+        self._passes: dict[OpenTake, Keeper | None] = {}
+        self._wake, self._hurry, self._closing = threading.Event(), threading.Event(), False
         self.unsettled: set[str] = set()
         """Takes whose file or whose live analysis has not ended."""
+        self._thread = threading.Thread(target=self._run, name="ledger")
+        self._thread.start()
 
-    def submit(self, write: Callable[[], None]) -> None:
-        def guarded() -> None:
-            try:
-                write()
-            except Exception as error:  # The sound is in its file, where the next start finds it.
-                self._warn(f"The database could not be written: {error}")
-
-        self._thread.submit(guarded)
-
-    def begin(self, take: OpenTake) -> None:
-        self.unsettled.add(take.id)
-        self.update(take)
-
-    def update(self, take: OpenTake) -> None:
-        self.submit(lambda: self._enter(take))
-
-    def stored(self, take: OpenTake) -> None:
-        self.submit(lambda: self._settle(take))
+    def submit(self, take: OpenTake, write: _Write | None = None) -> None:
+        """The take has changed, or has something more to write."""
+        self._queue.append((take, write))
+        self._wake.set()
 
     def analysed(self, take: OpenTake, keeper: Keeper | None) -> None:
         """Live analysis has ended, with a whole pass at full exactness or without."""
+        self._passes[take] = keeper
+        self.submit(take)
 
-        def write() -> None:
-            self._passes[take.id] = keeper
-            self._settle(take)
+    def begin(self, take: OpenTake) -> None:
+        self.unsettled.add(take.id)
+        self._hurry.clear()
+        self.submit(take)
 
-        self.submit(write)
+    def hurry(self) -> None:
+        """No take follows, and someone may be waiting."""
+        self._hurry.set()
+
+    def abandon(self, take: OpenTake) -> None:
+        """Its file cannot be closed. It stays open in the database, for the next start to repair."""
+        self.unsettled.discard(take.id)
+        take.closed.set()
 
     def close(self) -> None:
-        self._thread.submit(self._project.db.close)
-        self._thread.shutdown()
+        self._closing = True
+        self._hurry.set()
+        self._wake.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        with self._project:
+            while not self._closing or self._queue:
+                self._wake.wait(0 if self._closing else None)
+                if len(self.unsettled) > 1 or any(take.ending for take, _ in self._queue.copy()):
+                    self._hurry.wait(GATHER_S)
+                self._wake.clear()
+                if self._queue:
+                    passes = self._passes.copy()  # before the queue, which then holds all their findings
+                    self._write([self._queue.popleft() for _ in range(len(self._queue))], passes)
+
+    def _write(self, items: list[tuple[OpenTake, _Write | None]], passes: dict[OpenTake, Keeper | None]) -> None:
+        takes = dict.fromkeys(take for take, _ in items if take.id in self.unsettled)
+        stored, kept = [take for take in takes if take.stored_frames is not None], set[OpenTake]()
+        try:
+            self._project.db.keep_journal()
+            with self._project.db.change():
+                for take in takes:
+                    self._enter(take)
+                for write in filter(None, (write for _, write in items)):
+                    write()
+                for take in stored:
+                    if (keeper := passes.get(take)) and take.stored_frames == take.frames:
+                        keeper.finish()
+                        kept.add(take)
+        except Exception as error:  # The sound is in its file, where the next start finds it.
+            self._warn(f"The database could not be written: {error}")
+            kept.clear()
+        for take in stored:
+            if take in passes:
+                del self._passes[take]
+                self.unsettled.discard(take.id)
+                self._settled(take.duration_s, take in kept)
+            take.closed.set()
 
     def _enter(self, take: OpenTake) -> None:
         project, (rate_hz, channels, sample_bytes) = self._project, take.format
@@ -99,20 +141,9 @@ class Ledger:
                 add_take(project, take.secret, take.number, **shape, **take.columns)
                 set_speakers(project, take.id, take.speakers)
             heard = {"gaps": take.gaps[:], "clipped": take.clipped, "exactness": take.exactness[:]}
-            update_take(project, take.id, frames=take.stored_frames, ending=take.ending, **heard)
-
-    def _settle(self, take: OpenTake) -> None:
-        if take.stored_frames is None or take.id not in self.unsettled:
-            return
-        try:
-            with self._project.db.change():
-                self._enter(take)
-                if not take.stored_frames:
-                    self._project.db.run("DELETE FROM takes WHERE id = ?", take.id)
-                elif (keeper := self._passes.get(take.id)) and take.stored_frames == take.frames:
-                    keeper.finish()
-        finally:
-            take.closed.set()
-            if self._passes.pop(take.id, False) is not False:
-                self.unsettled.discard(take.id)
-                self._settled()
+            heard |= {"frames": take.stored_frames, "ending": take.ending} | (
+                {"sha256": take.sha256} if take.sha256 else {}
+            )
+            update_take(project, take.id, **heard)
+            if take.stored_frames == 0:
+                project.db.run("DELETE FROM takes WHERE id = ?", take.id)

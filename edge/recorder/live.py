@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +109,8 @@ class LiveAnalysis:
             known = self._knowledge()
             self._pass = Pass(first.take, first.first_frame, known, self._governor, pyknogram=self._pyknogram)
             if level == FULL and not first.first_frame:
-                self._pass.keep(Keeper(self._project, first.take.id, known.recipe.key, self._ledger.submit))
+                submit = partial(self._ledger.submit, first.take)
+                self._pass.keep(Keeper(self._project, first.take.id, known.recipe.key, submit))
             self._governor.lap("labels")
         if self._pass:
             self._pass.push(block, self.feed, last=last)

@@ -1,19 +1,26 @@
 """Names for clusters, each anchored to tokens by take and time."""
 
 import json
+from collections import Counter
 from collections.abc import Container, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from edge.clusters.naming import Naming, vectors_at
+from edge.analysis.findings import Findings
+from edge.clusters.formant_model import FormantModel
+from edge.clusters.naming import Naming, apply_names
+from edge.clusters.phonotype import Model
 from edge.clusters.vector_model import LONGEST_NAME
-from edge.dsp.gateway import Floats
 from edge.errors import PhonotomeError
 from edge.recorder.ids import random_id, tidy_name
 from edge.recorder.project import Project
-from edge.recorder.stored import findings_of
+from edge.recorder.stored import findings_near, joined
 
 MOST_ANCHORS = 64
+
+_known_tokens = WeakKeyDictionary[Project, dict[tuple[str, str, float], Findings | None]]()
+"""By recipe, take and time. Finding one reads minutes of findings, and it never changes."""
 
 
 def add_naming(project: Project, name: str, tokens: Sequence[tuple[str, float]], replaces: Sequence[str] = ()) -> str:
@@ -47,16 +54,60 @@ def standing_anchors(project: Project, key: str) -> list[tuple[str, str, str, fl
     return [tuple(row) for row in rows]
 
 
+def _tokens(project: Project, key: str, takes: Container[str] | None) -> dict[tuple[str, str], Findings]:
+    """The segments that each naming, by its id and name, is anchored to in all takes or in these."""
+    anchors = [anchor for anchor in standing_anchors(project, key) if takes is None or anchor[2] in takes]
+    known, wanted = _known_tokens.setdefault(project, {}), dict[str, set[float]]()
+    for _, _, take, at_s in anchors:
+        if (key, take, at_s) not in known:
+            wanted.setdefault(take, set()).add(at_s)
+    for take, times_s in wanted.items():
+        found_at: dict[tuple[str, str, float], Findings | None] = {(key, take, at_s): None for at_s in times_s}
+        times = np.array(list(times_s))
+        for segments, vectors, *_ in findings_near(project, take, ((at_s, at_s) for at_s in times_s)):
+            for at_s, place in zip(
+                times.tolist(), segments["end_s"].searchsorted(times, "right").tolist(), strict=True
+            ):
+                if place < len(segments) and segments["start_s"][place] <= at_s:
+                    found_at[key, take, at_s] = Findings(segments[[place]], vectors[[place]])
+        known |= found_at
+    tokens: dict[tuple[str, str], list[Findings]] = {}
+    for naming, name, take, at_s in anchors:
+        if token := known[key, take, at_s]:
+            tokens.setdefault((naming, name), []).append(token)
+    return {named: joined(own) for named, own in tokens.items()}
+
+
 def namings_of(project: Project, key: str, takes: Container[str] | None = None) -> list[Naming]:
     """With the vectors that their tokens have now, in all takes or in these."""
-    times: dict[str, dict[tuple[str, str], list[float]]] = {}
-    for naming, name, take, at_s in standing_anchors(project, key):
-        if takes is None or take in takes:
-            times.setdefault(take, {}).setdefault((naming, name), []).append(at_s)
-    vectors: dict[tuple[str, str], list[Floats]] = {}
-    for take, anchored in times.items():
-        every = [at_s for times_s in anchored.values() for at_s in times_s]
-        for found in findings_of(project, take, min(every), max(every)):
-            for named, times_s in anchored.items():
-                vectors.setdefault(named, []).append(vectors_at(found, times_s))
-    return [Naming(naming, name, "", np.concatenate(parts)) for (naming, name), parts in vectors.items()]
+    return [Naming(*named, "", found.vectors) for named, found in _tokens(project, key, takes).items()]
+
+
+class NamedFormants(FormantModel):
+    """The paper's model with names, which its file has no place for."""
+
+    def __init__(self, model: FormantModel) -> None:
+        super().__init__(model.identity)
+        self._table = model._table
+        self.names: dict[str, str] = {}
+        """By formant label."""
+
+    def label(self, found: Findings) -> list[str]:
+        return [self.names.get(label, label) for label in self.unnamed(found)]
+
+    def unnamed(self, found: Findings) -> list[str]:
+        return super().label(found)
+
+
+def with_names(
+    project: Project, key: str, model: Model, takes: Container[str] | None = None
+) -> tuple[Model, dict[str, int]]:
+    """The model with the names that are anchored in all takes or in these, and each naming's cluster."""
+    if not isinstance(model, FormantModel):
+        return model, apply_names(model, namings_of(project, key, takes))
+    named, clusters = NamedFormants(model), {}
+    for (naming, name), found in sorted(_tokens(project, key, takes).items()):
+        votes = Counter(named.unnamed(found))
+        if name and (label := max(votes.keys() - {"?"}, key=lambda label: (votes[label], label), default="")):
+            named.names[label], clusters[naming] = name, int(label, 16)
+    return named, clusters

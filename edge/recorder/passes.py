@@ -7,11 +7,13 @@ import numpy as np
 
 from edge.analysis.findings import Findings
 from edge.analysis.language import Language
+from edge.analysis.phones import PhoneDecoder
 from edge.audio.files import Block
 from edge.audio.mono import Mono
 from edge.clusters.naming import copy_of
 from edge.clusters.phonotype import Model
 from edge.dsp.gateway import Floats
+from edge.labeller import named_phones
 from edge.pipeline import plan_for
 from edge.recorder.exactness import Governor
 from edge.recorder.feed import Feed, LivePhone, Picture
@@ -45,10 +47,11 @@ class Pass:
         self._model = plan.new_model()
         if self._model.identity == known.model.identity:
             self._model = copy_of(known.model)
+        self._named = named_phones(self._model)
         self._start_s = self._batched_s = frame / rate_hz
         self._samples: list[Floats] = []
         self._unlearnt: list[Findings] = []
-        self._phone, self._phone_end_s = 0, -1.0
+        self._decoder = PhoneDecoder(known.language) if "phones" in shown else None
         self.keeper: Keeper | None = None
 
     def keep(self, keeper: Keeper) -> None:
@@ -90,13 +93,9 @@ class Pass:
         times = zip(found.segments["start_s"].tolist(), found.segments["end_s"].tolist(), strict=True)
         phones = []
         for index, ((start_s, end_s), cluster) in enumerate(zip(times, self._model.label(found), strict=True)):
-            phone = "" if found.traits is None else self._guess(found.traits[index], start_s, end_s)
+            phone = ""
+            if self._decoder and found.traits is not None:
+                self._decoder.push(found.segments[index : index + 1], found.traits[index : index + 1])
+                phone = self._named.get(cluster) or self._decoder.latest()
             phones.append(LivePhone(self.take.number, self._start_s + start_s, self._start_s + end_s, cluster, phone))
         return phones
-
-    def _guess(self, traits: Floats, start_s: float, end_s: float) -> str:
-        """From this segment and the guess before it. The final decoding also hears what follows."""
-        known = self._known.language.statistics
-        expected = known.following[self._phone] if start_s == self._phone_end_s else known.first
-        self._phone, self._phone_end_s = int((known.descriptions @ traits + np.log(expected)).argmax()), end_s
-        return known.phones[self._phone]

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -35,7 +35,8 @@ class Project:
         """Held while findings or the model change."""
         self._writing, self._numbering, self._number = False, threading.Lock(), 0
         if not is_project(self.folder):
-            if not create:
+            just_enrolled = (self.folder / ENROLMENT).is_file() and not (self.folder / TAKES).exists()
+            if not create and not just_enrolled:
                 raise PhonotomeError(f"{self.folder} is not a project: it has no {DATABASE}")
             try:
                 (self.folder / TAKES).mkdir(parents=True, exist_ok=True)
@@ -55,9 +56,12 @@ class Project:
     ) -> Settings:
         """Options, over `settings_for` the folder, over its enrolment and what was remembered."""
         settings = changed(Settings(), self.db.get("remembered", {}))
-        if (self.folder / ENROLMENT).is_file():
-            with suppress(*[PhonotomeError] * forgiving):
+        try:
+            if (self.folder / ENROLMENT).is_file():
                 settings = load_settings(self.folder / ENROLMENT, settings)
+        except PhonotomeError:
+            if not forgiving:
+                raise
         return changed(settings_for(self.folder, file, settings), options or {})
 
     def remember(self, section: str, values: Mapping[str, Any]) -> None:

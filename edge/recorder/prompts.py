@@ -1,13 +1,16 @@
 """Lists of words to record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.annotations.spreadsheet import read_table
+from edge.annotations.spreadsheet_reading import NoHeaderError, Row, read_table
 from edge.errors import PhonotomeError
+from edge.phonology.wordlist import FORM_HEADINGS, GLOSS_HEADINGS
+from edge.recorder.ids import tidy_name
 from edge.recorder.project import Project
 from edge.recorder.takes import LONGEST_TEXT
+from edge.user_files import read_text
 
 MOST_PROMPTS = 20_000
 
@@ -15,8 +18,8 @@ Words = list[tuple[str, str, str]]
 """The gloss, form and note of each prompt."""
 
 _ALIASES = {
-    "gloss": ("prompt", "meaning", "english", "concept", "translation", "word"),
-    "form": ("ipa", "phonetic", "transcription", "pronunciation"),
+    "gloss": ("prompt", *GLOSS_HEADINGS, "word"),
+    "form": FORM_HEADINGS,
     "note": ("reason", "notes", "comment"),
 }
 
@@ -32,7 +35,7 @@ class Prompt(NamedTuple):
 
 def read_prompts(path: Path) -> Words:
     words: Words = []
-    for line, cells in read_table(path, ["gloss"], ["form", "note"], aliases=_ALIASES):
+    for line, cells in _rows(path):
         if len(words) == MOST_PROMPTS or max(map(len, cells.values())) > LONGEST_TEXT:
             limits = f"{MOST_PROMPTS:,} prompts, of {LONGEST_TEXT:,} characters a cell"
             raise PhonotomeError(f"{path}, line {line}: a list may have at most {limits}")
@@ -41,6 +44,21 @@ def read_prompts(path: Path) -> Words:
     if not words:
         raise PhonotomeError(f"{path}: the list has no prompts")
     return words
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    """Of a table, or of a plain list with a word on each line."""
+    try:
+        yield from read_table(path, ["gloss"], ["form", "note"], aliases=_ALIASES)
+    except NoHeaderError:
+        if path.suffix.lower() not in (".txt", ".tsv", "") or {"\t", ";"} & {*(text := _text(path))}:
+            raise
+        for line, word in enumerate(text.split("\n"), 1):
+            yield Row(line, {"gloss": word.strip(), "form": "", "note": ""})
+
+
+def _text(path: Path) -> str:
+    return read_text(path, "a prompt list", 10_000_000)
 
 
 def store_prompts(project: Project, name: str, words: Sequence[Sequence[str]]) -> None:
@@ -58,6 +76,23 @@ def store_prompts(project: Project, name: str, words: Sequence[Sequence[str]]) -
 def prompt_lists(project: Project) -> dict[str, int]:
     """The length of each list."""
     return project.db.mapping("SELECT list, count(*) FROM prompts GROUP BY list")
+
+
+def find_list(project: Project, name: str) -> str:
+    """In any letter case. The hub's lists may be named without their `hub: `."""
+    lists, wanted = prompt_lists(project), tidy_name(name).casefold()
+    for own in sorted(lists, key=lambda own: (own != name, ": " in own)):
+        if wanted in (folded := tidy_name(own).casefold(), folded.partition(": ")[2] or folded):
+            return own
+    raise PhonotomeError(f"“{name}” is no file, and no prompt list (lists: {', '.join(lists) or 'none yet'})")
+
+
+def open_list(project: Project, source: Path) -> str:
+    """The name of a list that the project has, or of a spreadsheet, which is loaded."""
+    if not source.is_file():
+        return find_list(project, str(source))
+    store_prompts(project, name := source.stem.encode(errors="replace").decode(), read_prompts(source))
+    return name
 
 
 def prompts_of(project: Project, name: str) -> list[Prompt]:

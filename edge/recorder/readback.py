@@ -1,30 +1,35 @@
 """What a person changed in a TextGrid or an ELAN file, as marks on its take."""
 
+import hashlib
+import json
+import os
 import re
-import unicodedata
-from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.annotations.elan import ElanTier, Media, read_elan, xml_text
-from edge.annotations.textgrid import Interval, read_all_tiers
+from edge.annotations.elan import Lineage, Media
+from edge.annotations.elan_reading import read_elan
+from edge.annotations.textgrid import Interval
+from edge.annotations.textgrid_reading import folded, read_all_tiers
 from edge.errors import PhonotomeError
-from edge.recorder.handouts import Tiers, handed_out, handout_of, keep
-from edge.recorder.marks import BLANK, CHECKED, EXCLUDED, Mark, Stretch, add_marks, holds_points, with_checked
+from edge.recorder import comparing
+from edge.recorder.comparing import MACHINE_CLUSTER, Key
+from edge.recorder.handouts import DIGITS, Tiers, handed_out, handout_of, is_known, keep
+from edge.recorder.ids import random_id
+from edge.recorder.marks import CHECKED, EXCLUDED, Mark, add_marks, holds_points, marks_of, with_checked, with_marks
 from edge.recorder.project import Project
-from edge.recorder.takes import Take, list_takes
+from edge.recorder.sources import NoOwnerError, Sources
+from edge.recorder.takes import STEM, Take, file_checksum, find_take
 from edge.recorder.tiers import Annotator
+from edge.wording import counted
 
 SUFFIXES = (".textgrid", ".eaf")
 LEEWAY_S = 0.1  # Programs disagree on the length of a compressed file.
 
-_TAKE_ID = re.compile(r"\d{5}[-_]([0-9a-f]{16})")
-_MACHINE_CLUSTER = re.compile(r"c\d+|[0-9A-Fa-f]{16}|\?")
-
-_Key = tuple[int, int, str]
+_Keyed = Callable[[Sequence[Interval]], dict[Key, Interval]]
 
 
 class Annotations(NamedTuple):
@@ -33,6 +38,7 @@ class Annotations(NamedTuple):
     duration_s: float | None
     """An ELAN file states none."""
     media: list[Media]
+    lineage: dict[str, Lineage]
 
 
 class ReadBack(NamedTuple):
@@ -41,53 +47,56 @@ class ReadBack(NamedTuple):
     notes: list[str]
 
 
+def unchanged_of(project: Project, path: Path) -> Take | None:
+    """The take of a file that is, byte for byte, as it was exported or last read back."""
+    if (named := STEM.match(path.name.lower())) and is_known(project, named[1], file_checksum(path), _digest_of(path)):
+        return find_take(project, named[1])
+    return None
+
+
+def _digest_of(path: Path) -> str:
+    """Of where the file lies, which a project that is shared should not tell."""
+    return hashlib.sha256(os.fsencode(place_of(path))).hexdigest()[:DIGITS]
+
+
 def read_annotations(path: Path) -> Annotations:
     if path.suffix.lower() == ".eaf":
-        tiers, media = read_elan(path)
-        return Annotations(path, tiers, None, media)
+        tiers, media, lineage = read_elan(path)
+        return Annotations(path, tiers, None, media, lineage)
     every, start_s, end_s = read_all_tiers(path)
     if abs(start_s) > LEEWAY_S:
         raise PhonotomeError(f"{path}: it starts at {start_s:.2f} s, so it is only a part; import the whole TextGrid")
-    return Annotations(path, {name: _meant(intervals) for name, (_, intervals) in every.items()}, end_s, [])
+    return Annotations(path, {name: comparing.meant(tier) for name, (_, tier) in every.items()}, end_s, [], {})
 
 
-def _meant(tier: Sequence[Interval]) -> list[Interval]:
-    """Without the empty intervals that are only gaps. Two in a row have a boundary that a person put there."""
-    empty = [False, *(not own.label.strip() for own in tier), False]
-    return [own for i, own in enumerate(tier, 1) if not empty[i] or empty[i - 1] or empty[i + 1] or own[0] == own[1]]
-
-
-def find_owner(project: Project, file: Annotations, sounds: Mapping[Path, Take]) -> tuple[Take, float]:
+def find_owner(
+    project: Project, file: Annotations, sounds: Mapping[Path, Take], sources: Sources | None = None
+) -> tuple[Take, float]:
     """The file's take, and the time in it at which the file's clock starts.
 
-    `sounds` are files that were just imported, by their resolved path, and by that path without its suffix.
+    `sounds` are files that were just imported, by their absolute path, and by that path without its suffix.
     """
     clues = [(place, media.origin_s) for media in file.media for place in media.places(file.path)]
-    origin_s = file.media[0].origin_s if file.media else 0
     own = file.path.with_name(re.sub(r"(\.new\d*)?\.\w+$", "", file.path.name) or file.path.name)
-    clues.append((own, origin_s))
-    for place, start_s in clues:
-        if take := sounds.get(place.resolve()):
-            return take, start_s
-    for place, start_s in clues:
-        for take_id in _TAKE_ID.findall(place.name.lower()):
-            for take in list_takes(project, "takes.id = ?", take_id):
-                return take, start_s
-    for place, start_s in clues:
-        name = _folded(place.name)
-        sources = project.db.mapping("SELECT id, source FROM takes WHERE source != ''")
-        found = [id_ for id_, source in sources.items() if name in (_folded(source), _folded(Path(source).stem))]
-        if len(found) > 1:
-            raise PhonotomeError(
-                f"{file.path}: {len(found)} takes came from a “{place.name}”; import it with its sound"
-            )
-        for take in list_takes(project, "takes.id = ?", *found) if found else ():
-            return take, start_s
-    raise PhonotomeError(f"{file.path}: no take belongs to it; keep the name that export gave it, or add its sound")
+    clues.append((own, file.media[0].origin_s if file.media else 0))
+    sources = sources or Sources(project)
+    ways: list[Callable[[Path], Take | None]] = [
+        lambda place: sounds.get(place_of(place)),
+        lambda place: sources.by_id(place.name),
+        lambda place: sources.by_source(place.name),
+    ]
+    try:
+        for way in ways:
+            for place, start_s in clues:
+                if take := way(place):
+                    return take, start_s
+    except PhonotomeError as error:
+        raise PhonotomeError(f"{file.path}: {error}; import it with its sound") from error
+    raise NoOwnerError(f"{file.path}: no take belongs to it; keep the name that export gave it, or add its sound")
 
 
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip().casefold()
+def place_of(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100  (It also takes out each `..`.)
 
 
 def read_back(project: Project, annotator: Annotator, file: Annotations, take: Take, origin_s: float = 0) -> ReadBack:
@@ -95,51 +104,92 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
 
     A tier that the file lacks is left as it is.
     """
-    now = annotator.tiers(take)
-    theirs = _fitted(file, take, origin_s, [*now, CHECKED, EXCLUDED])
-    for name in theirs.keys() & {*annotator.recipe.plan.tiers, CHECKED, EXCLUDED}:  # Here, no label means silence.
+    machine, digest, elan = annotator.recipe.plan.tiers, file_checksum(file.path), file.duration_s is None
+    if is_known(project, take.id, digest, place := _digest_of(file.path)):
+        return ReadBack(take, 0, [])
+    now = with_marks(dict.fromkeys(machine, ()), marks_of(project, take))
+    names = _names(file, [*now, CHECKED, EXCLUDED])
+    theirs = {names[name]: tier for name, tier in _fitted(file, take, origin_s).items()}
+    for name in theirs.keys() & {*machine, CHECKED, EXCLUDED}:  # Here, no label means silence.
         theirs[name] = [own for own in theirs[name] if own.label]
-    keyed = partial(_as_in_elan if file.duration_s is None else _as_in_textgrid, duration_s=take.duration_s)
-    new = {name: dict.fromkeys(_own_keys(tier, file)) for name, tier in theirs.items()}
-
-    def distance(version: Tiers) -> int:
-        return sum(len(keys.keys() ^ keyed(version.get(name, ())).keys()) for name, keys in new.items())
-
-    notes, nearest = [], min(handed_out(project, take.id), key=distance, default=None)
-    base, unknown = nearest or with_checked(now), nearest is None
+    keyed = partial(comparing.as_in_elan if elan else comparing.as_in_textgrid, duration_s=take.duration_s)
+    new = {name: dict.fromkeys(comparing.keys_of(tier, elan=elan)) for name, tier in theirs.items()}
+    notes, nearest = [], _parent(project, take, new, keyed, place)
+    base, unknown = with_checked(annotator.tiers(take)) if nearest is None else nearest, nearest is None
     marks: list[Mark] = []
     for name, tier in theirs.items():
-        numbered = name == "clusters" and any(_MACHINE_CLUSTER.fullmatch(own.label) for own in tier)
+        numbered = name == "clusters" and any(MACHINE_CLUSTER.fullmatch(own.label) for own in tier)
         if name == CHECKED or (unknown and numbered):  # Those are another model's clusters.
             continue
         before, seen_s = base.get(name, ()), (origin_s, take.duration_s)
-        if unknown and (file.duration_s is None or not tier):  # It may have been annotated only in part.
+        if unknown and (elan or not tier):  # It may have been annotated only in part.
             seen_s = (tier[0].start_s, tier[-1].end_s) if tier else (0, 0)
-        if unknown and tier and name in annotator.recipe.plan.tiers and take.analysis != annotator.recipe.key:
+        if unknown and tier and name in machine and take.analysis != annotator.recipe.key:
             marks.append(Mark(name, *seen_s, ""))  # The guesses to come must not fill its gaps.
             before = ()
-        marks += _changes(name, keyed(before), list(new[name]), seen_s, points=holds_points(before))
+        marks += comparing.changes(name, keyed(before), list(new[name]), seen_s, points=holds_points(before))
         if not tier and name not in {*now, *base}:
             marks.append(Mark(name, 0, take.duration_s, ""))  # so that the empty tier is kept
-    marks = _confirmed(new.get(CHECKED, {}).keys() - keyed(base.get(CHECKED, ())).keys(), theirs) + marks
+    marks = comparing.confirmed(new.get(CHECKED, {}).keys() - keyed(base.get(CHECKED, ())).keys(), theirs) + marks
     marks = list(dict.fromkeys(reversed(marks)))[::-1]
-    if not marks:
-        return ReadBack(take, 0, [])
-    if unknown and any(mark.tier in annotator.recipe.plan.tiers for mark in marks):
+    if unknown and any(mark.tier in machine for mark in marks):
         notes.append("it was not exported from this project, so all that differs from the analysis counts as yours")
-    if clashes := _clashes(marks, now, base):
-        notes.append(f"it replaces {clashes} corrections that were made since it was exported; undo brings them back")
+    if clashes := comparing.clashes(marks, now, base):
+        notes.append(f"it replaces {counted(clashes, 'correction')} made since it was exported; undo brings them back")
+    lineage = {names[name]: own._replace(parent=names.get(own.parent, "")) for name, own in file.lineage.items()}
     try:
         with project.db.change():
-            keep(project, [handout_of(take.id, base)] * unknown)
-            keep(project, [handout_of(take.id, theirs, add_marks(project, take, marks))])
+            _keep_lineage(project, take, lineage)
+            if marks:
+                keep(project, [handout_of(take.id, base, [random_id()])] if unknown else [])
+                keep(project, [handout_of(take.id, theirs, [digest, place], add_marks(project, take, marks))])
     except PhonotomeError as error:
         raise PhonotomeError(f"{file.path}: {error}") from error
     return ReadBack(take, len(marks), notes)
 
 
-def _fitted(file: Annotations, take: Take, origin_s: float, known: Sequence[str]) -> dict[str, list[Interval]]:
-    """On the take's clock, under the names that its tiers have in the project."""
+def _parent(
+    project: Project, take: Take, new: Mapping[str, Mapping[Key, None]], keyed: _Keyed, place: str
+) -> Tiers | None:
+    """The version that the file was made from: the nearest.
+
+    But a file that was read back from this place, and has been saved since as it was before, was changed back.
+    """
+    best, least, last_read = None, float("inf"), None
+    known: dict[str, tuple[Sequence[Interval], int]] = {}
+    for digests, version in handed_out(project, take.id):
+        for name, keys in new.items():
+            if name not in known or known[name][0] != version.get(name, ()):
+                known[name] = version.get(name, ()), len(keys.keys() ^ keyed(version.get(name, ())).keys())
+        if not (distance := sum(own for _, own in known.values())):
+            return last_read or version
+        last_read = last_read or (version if place in digests else None)
+        if distance < least:
+            best, least = version, distance
+    return best
+
+
+def _keep_lineage(project: Project, take: Take, lineage: Mapping[str, Lineage]) -> None:
+    """What a file says only because it was exported so is not kept. A tier that was exported flat keeps its parent."""
+    heard = ", ".join(take.speakers)
+    tidy = {name: own._replace(participant="") if own.participant == heard else own for name, own in lineage.items()}
+    rows = [
+        (take.id, name, own.parent, json.dumps(own[1:]))
+        for name, own in tidy.items()
+        if own.parent or own.participant or own.type not in ("", "default-lt")
+    ]
+    project.db.run_each("INSERT OR REPLACE INTO lineage VALUES (?, ?, ?, ?)", rows)
+
+
+def _names(file: Annotations, known: Sequence[str]) -> dict[str, str]:
+    """The name that each of its tiers has in the project."""
+    ours = {folded(name): name for name in known}
+    named = {name: ours.get(folded(name), name or "untitled") for name in file.tiers}
+    return {name: name if own in file.tiers else own for name, own in named.items()}
+
+
+def _fitted(file: Annotations, take: Take, origin_s: float) -> dict[str, list[Interval]]:
+    """On the take's clock."""
 
     def inside(time_s: float) -> float:
         return min(max(time_s + origin_s, 0), take.duration_s)
@@ -149,86 +199,9 @@ def _fitted(file: Annotations, take: Take, origin_s: float, known: Sequence[str]
         raise PhonotomeError(f"{file.path}: take {take.number} is still being recorded")
     if file.duration_s is not None and abs(file.duration_s - take.duration_s) > LEEWAY_S:
         raise PhonotomeError(f"{file.path}: it lasts {file.duration_s:.2f} s and {about}; is it of another sound?")
-    names, tiers = {_folded(name): name for name in known}, {}
     for name, tier in file.tiers.items():
         if any(end_s + origin_s > take.duration_s + LEEWAY_S or start_s < -LEEWAY_S for start_s, end_s, _ in tier):
             raise PhonotomeError(f"{file.path}: “{name}” goes past the sound's ends: {about}; is it of another sound?")
         if overlaps := [later.start_s for earlier, later in pairwise(tier) if later.start_s < earlier.end_s - 0.001]:
             raise PhonotomeError(f"{file.path}: two labels of “{name}” overlap at {overlaps[0]:.3f} s")
-        own = names.get(_folded(name), name or "untitled")
-        tiers[name if own in file.tiers else own] = [Interval(inside(a), inside(b), label) for a, b, label in tier]
-    return tiers
-
-
-def _key(start_s: float, end_s: float, label: str) -> _Key:
-    text = unicodedata.normalize("NFC", xml_text(label).replace("\r\n", "\n").replace("\r", "\n").strip())
-    return round(start_s * 1e6), round(end_s * 1e6), text
-
-
-def _own_keys(tier: Sequence[Interval], file: Annotations) -> list[_Key]:
-    steps = 1000 if file.duration_s is None else 10**6
-    return [_key(round(round(a, 6) * steps) / steps, round(round(b, 6) * steps) / steps, text) for a, b, text in tier]
-
-
-def _as_in_textgrid(tier: Sequence[Interval], duration_s: float) -> dict[_Key, Interval]:
-    """Each interval by how it comes back from a TextGrid."""
-    cells, reached_s = [], duration_s if holds_points(tier) else 0.0
-    for start_s, end_s, label in tier:
-        if start_s <= duration_s:
-            cells += [Interval(reached_s, start_s, "")] * (start_s - reached_s > 1e-6)
-            cells.append(Interval(start_s, min(end_s, duration_s), label))
-            reached_s = max(reached_s, end_s)
-    cells += [Interval(reached_s, duration_s, "")] * (duration_s - reached_s > 1e-6)
-    return {_key(*own): own for own in _meant(cells)}
-
-
-def _as_in_elan(tier: Sequence[Interval], duration_s: float) -> dict[_Key, Interval]:
-    """Each interval by how it comes back from an ELAN file."""
-    written, found = ElanTier(duration_s), {}
-    for start_s, end_s, label in tier:
-        count = len(written.labels)
-        written.extend([(start_s, end_s, label)])
-        if len(written.labels) > count:
-            key = _key(written.times_ms[-2] / 1000, written.times_ms[-1] / 1000, label)
-            found[key] = Interval(min(start_s, duration_s), min(end_s, duration_s), label)
-    return found
-
-
-def _changes(
-    tier: str, before: Mapping[_Key, Interval], after: Sequence[_Key], seen_s: tuple[float, float], *, points: bool
-) -> list[Mark]:
-    """Silence where a label went, and then the new labels. A boundary that did not move keeps its exact time."""
-    exact = {us: time_s for key, own in before.items() for us, time_s in zip(key[:2], own[:2], strict=True)}
-    spans, covered = {key[:2] for key in before}, {key[:2] for key in after}
-    added = [key for key in after if key not in before]
-    if tier == "clusters":  # The machine's numbers for its clusters are never a person's work.
-        added = [key for key in added if not (key[:2] in spans and _MACHINE_CLUSTER.fullmatch(key[2]))]
-    gone = [own for key, own in before.items() if key[:2] not in covered]
-    marks = [Mark(tier, start_s, end_s, "") for start_s, end_s, _ in gone if seen_s[0] <= start_s < seen_s[1]]
-    for start, end, label in added:
-        start_s, end_s = exact.get(start, start / 1e6), exact.get(end, end / 1e6)
-        marks.append(Mark(tier, start_s, start_s if points else max(start_s, end_s), label or BLANK))
-    return marks
-
-
-def _confirmed(checks: set[_Key], theirs: Tiers) -> list[Mark]:
-    """A new label in `checked` confirms what lies under it: on the tiers that it names, or else the phones."""
-    marks = []
-    for start, end, label in sorted(check for check in checks if check[2]):
-        for name in [name for name in re.split(r"\s*,\s*", label) if name in theirs.keys() - {CHECKED}] or ["phones"]:
-            tier = theirs.get(name, ())
-            first, last = (bisect_left(tier, at / 1e6, key=lambda own: (own[0] + own[1]) / 2) for at in (start, end))
-            marks += [Mark(name, a, b, text) for a, b, text in tier[first:last] if text]
-    return marks
-
-
-def _under(mark: Mark, tier: Sequence[Stretch]) -> Sequence[Stretch]:
-    first = bisect_left(tier, mark.start_s + 0.001, key=lambda stretch: stretch.end_s)
-    return tier[first : bisect_left(tier, mark.end_s - 0.001, key=lambda stretch: stretch.start_s)]
-
-
-def _clashes(marks: Sequence[Mark], now: Mapping[str, Sequence[Stretch]], base: Tiers) -> int:
-    known = {(name, _key(*own)) for name in {mark.tier for mark in marks} for own in base.get(name, ())}
-    known |= {(mark.tier, _key(*mark[1:])) for mark in marks}
-    lost = {(mark.tier, _key(*s[:3])) for mark in marks for s in _under(mark, now.get(mark.tier, ())) if s.by_person}
-    return len(lost - known)
+    return {name: [Interval(inside(a), inside(b), text) for a, b, text in tier] for name, tier in file.tiers.items()}

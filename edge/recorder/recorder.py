@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -23,14 +23,16 @@ from edge.recorder.health import DEAD_AFTER_S, Meter, seconds_left, under_voltag
 from edge.recorder.ids import random_id
 from edge.recorder.ledger import Ledger, OpenTake
 from edge.recorder.live import LiveAnalysis
+from edge.recorder.passes import Knowledge
 from edge.recorder.project import TAKES, Project
 from edge.recorder.repair import repair
-from edge.recorder.takes import LONGEST_TEXT, Take, list_takes
+from edge.recorder.takes import Take, check_text, list_takes
 from edge.settings import Settings, changed
 
 LEAD_IN_S = 0.5  # kept from before a take is asked for, since people press the button late
 ENTER_EVERY_S = 20  # the least time between two writes of an open take's gaps
 ANALYSIS_GRACE_S = 5
+LONGEST_START_S = 3  # Past it, recording begins before live labels are ready.
 
 
 class State(NamedTuple):
@@ -55,6 +57,7 @@ class _Request:
     speakers: list[str]
     columns: dict[str, Any]
     left_s: float
+    then: Callable[[], object] | None
 
 
 class Recorder:
@@ -69,7 +72,8 @@ class Recorder:
         self.failure: str | None = None
         """Why the last recording ended by itself, if it was cut short."""
         self._governor, self._meter = Governor(settings.analysis.exactness, timing), Meter()
-        self._lock, self._stack = threading.Condition(), ExitStack()
+        self.lock, self._stack = threading.Condition(), ExitStack()
+        """Capture waits for it, so hold it only to make `start` or `finish` one step with a decision."""
         self._request: _Request | None = None
         self._take: OpenTake | None = None
         self._last: OpenTake | None = None
@@ -83,15 +87,13 @@ class Recorder:
         with ExitStack() as stack:
             stack.enter_context(self.project.writing())
             for message in repair(self.project):
-                self._notify(message)
+                self.notify(message)
             self.clock = Clock(self.project)
-            self._ledger = Ledger(self.project, self._notify, self.refresh)
+            self._ledger = Ledger(self.project, self.notify, lambda *take: self._background.take_ended(*take))
             stack.callback(self._ledger.close)
-            self._background = Background(self.project, self._ledger.unsettled, self._has_time, self._notify)
+            self._background = Background(self.project, self._ledger.unsettled, self._has_time, self.notify)
             stack.callback(self._background.close, ANALYSIS_GRACE_S)
-            with suppress(Exception):  # Analysis reports it, and recording does not depend on it.
-                self._background.knowledge()
-            parts = (self.project, self._ledger, self._governor, self._background.knowledge, self._notify)
+            parts = (self.project, self._ledger, self._governor, self._background.knowledge, self.notify)
             self._live = LiveAnalysis(*parts, pyknogram=self._pyknogram)
             stack.callback(self._live.close, ANALYSIS_GRACE_S)
             self.feed = self._live.feed
@@ -100,7 +102,7 @@ class Recorder:
             self._capture = Capture(self.settings.record, self)
             stack.callback(self._capture.close)
             stack.callback(self.stop)
-            self._background.start()
+            self._background.start(LONGEST_START_S)
             self._stack = stack.pop_all()
         return self
 
@@ -114,25 +116,41 @@ class Recorder:
         self._capture.start()
 
     def start(
-        self, speakers: Sequence[str] = (), *, prompt: int | None = None, gloss: str = "", seconds: float | None = None
+        self,
+        speakers: Sequence[str] = (),
+        *,
+        prompt: int | None = None,
+        gloss: str = "",
+        seconds: float | None = None,
+        then: Callable[[], object] | None = None,
     ) -> None:
-        """Begin a take. One that is under way ends, with no gap between them."""
+        """Begin a take. One that is under way ends, with no gap between them.
+
+        When its `seconds` are over, `then` is called on the capture thread, in time to start another with no gap.
+        """
         require("seconds", seconds, 0.001, 10**7)
-        require("the length of a gloss", len(gloss), 0, LONGEST_TEXT)
-        request = _Request(checked_names(speakers), {"prompt": prompt, "gloss": gloss}, seconds or math.inf)
+        check_text("gloss", gloss)
+        request = _Request(checked_names(speakers), {"prompt": prompt, "gloss": gloss}, seconds or math.inf, then)
         if seconds_left(self.project.folder, self._format) < 2:
             raise PhonotomeError("the disk is full; copy the project elsewhere, or free some space")
-        with self._lock:
+        with self.lock:
             self._end("stopped")
             self._request, self._last, self.failure = request, None, None
 
+    def finish(self) -> None:
+        """End the take, and wait for nothing."""
+        with self.lock:
+            self._end("stopped")
+            self._request = None
+
     def stop(self) -> Take | None:
         """End the take, wait until it is whole on disk, and give it."""
-        with self._lock:
+        with self.lock:
             if self._take:  # for the sound that the card holds
-                self._lock.wait(3 * PERIOD_S)
-            self._end("stopped")
-            self._request, last = None, self._last
+                self.lock.wait(3 * PERIOD_S)
+            self.finish()
+            last = self._last
+        self._ledger.hurry()
         if not last:
             return None
         last.closed.wait()
@@ -147,6 +165,10 @@ class Recorder:
         self._capture.change(settings)
         self.project.remember("record", values)
 
+    def knowledge(self) -> Knowledge:
+        """What live labels are made with. `refresh` brings it up to date."""
+        return self._background.knowledge()
+
     def refresh(self) -> None:
         """Catch up and learn in the background: call it after importing, naming, correcting, erasing or syncing."""
         self._background.wake()
@@ -154,6 +176,7 @@ class Recorder:
     def wait_until_analysed(self, timeout_s: float) -> bool:
         """Whether every closed take has been analysed and learnt, or has failed, within this time."""
         deadline, current = time.monotonic() + timeout_s, self._take
+        self._ledger.hurry()
         while self._ledger.unsettled - {current and current.id}:
             if time.monotonic() > deadline:
                 return False
@@ -199,13 +222,13 @@ class Recorder:
     # The capture thread's `Listener`.
 
     def connected(self, microphone: Microphone) -> None:
-        with self._lock:
+        with self.lock:
             self._end("microphone lost")
             self._microphone = microphone
             self._lead_in.clear()
         wanted, (rate_hz, channels, _) = self._capture.settings, microphone.format
         if (rate_hz, channels, microphone.sample_format) != (wanted.rate_hz, wanted.channels, wanted.format):
-            self._notify(f"The card gives {rate_hz} Hz, {channels} channels, {microphone.sample_format}.")
+            self.notify(f"The card gives {rate_hz} Hz, {channels} channels, {microphone.sample_format}.")
 
     def heard(self, data: bytes, lost_s: float | None) -> None:
         while self._disk.congested and self._request:  # The card's buffer holds the sound, or reports an overrun.
@@ -213,19 +236,19 @@ class Recorder:
         samples = self._format.decode(data)
         alive, clipped = not self._meter.dead, self._meter.hear(samples, len(samples) / self._format.rate_hz)
         if alive and self._meter.dead and (take := self._take):
-            self._notify(f"Take {take.number} is dead silent from {max(0, take.duration_s - DEAD_AFTER_S):.0f} s.")
-        with self._lock:
+            self.notify(f"Take {take.number} is dead silent from {max(0, take.duration_s - DEAD_AFTER_S):.0f} s.")
+        with self.lock:
             if lost_s is not None:
                 self._note_gap(lost_s)
             self._lead_in.append((data, samples, clipped))
             while self._request and self._lead_in:
                 self._store(self._request, *self._lead_in.popleft())
-            self._lock.notify_all()
+            self.lock.notify_all()
 
     def lost(self, reason: str) -> None:
-        with self._lock:
+        with self.lock:
             if self._take:
-                self._notify(f"Take {self._take.number} is closed: {reason}. Recording goes on when it is back.")
+                self.notify(f"Take {self._take.number} is closed: {reason}. Recording goes on when it is back.")
             self._end("microphone lost")
             self._microphone, self._absence = None, reason
 
@@ -246,8 +269,9 @@ class Recorder:
         self._live.put(take, samples[:count])
         take.frames, take.clipped = take.frames + count, take.clipped + clipped
         if request.left_s * rate_hz - take.frames <= 0.5:
-            self._end("stopped")
-            self._request = None
+            self.finish()
+            if request.then:
+                request.then()
         elif count == room:
             self._end("rolled over")
             request.columns["follows"] = take.id
@@ -276,17 +300,17 @@ class Recorder:
         self._lead_in.clear()
         if take := self._take:
             take.note_gap(lost_s)
-            self._notify(f"Overrun: about {lost_s:.1f} s are missing at {take.duration_s:.1f} s of take {take.number}.")
+            self.notify(f"Overrun: about {lost_s:.1f} s are missing at {take.duration_s:.1f} s of take {take.number}.")
             if take.duration_s - self._gaps_entered_s > ENTER_EVERY_S:
                 self._gaps_entered_s = take.duration_s
-                self._ledger.update(take)
+                self._ledger.submit(take)
 
     def _disk_failed(self, take: OpenTake, ending: str, cause: str) -> None:
-        with self._lock:
+        with self.lock:
             if self._request or ending != "disk full":
                 self._end(ending)
                 self._request, self.failure = None, f"Recording stopped at take {take.number}: {cause}."
-                self._notify(self.failure)
+                self.notify(self.failure)
 
     def _has_time(self) -> bool:
         return self._take is None or self._governor.idle
@@ -295,8 +319,8 @@ class Recorder:
         with suppress(PhonotomeError):
             self.clock.settle()
 
-    def _notify(self, message: str) -> None:
-        with self._lock:
+    def notify(self, message: str) -> None:
+        with self.lock:
             number, last = self.notices[-1] if self.notices else (0, "")
             if message != last:
                 self.notices.append((number + 1, message))

@@ -1,17 +1,15 @@
 """Putting a project right after a crash or a power cut."""
 
-import re
+import os
 from pathlib import Path
 
 import soundfile
 
-from edge.audio.takes import HEADER, finish
+from edge.audio.takes import HEADER, Format, finish, unfinished_format
 from edge.recorder.consent import ERASED
 from edge.recorder.ids import random_id, take_id
 from edge.recorder.project import TAKES, Project
-from edge.recorder.takes import add_take, list_takes, path_of, stem_of, update_take
-
-_TAKE_FILE = re.compile(r"\d{5,9}-([0-9a-f]{16})\.wav")
+from edge.recorder.takes import STEM, add_take, file_checksum, list_takes, path_of, stem_of, takes_among, update_take
 
 
 def repair(project: Project) -> list[str]:
@@ -22,7 +20,7 @@ def repair(project: Project) -> list[str]:
         draft.unlink()
     for take in list_takes(project, "frames IS NULL"):
         path = path_of(project, take)
-        if frames := finish(path)[1] if path.exists() else 0:
+        if frames := finish(path, Format(take.rate_hz, take.channels, take.bits // 8)) if path.exists() else 0:
             update_take(project, take.id, frames=frames, ending="repaired", analysis=None)
             said.append(f"Repaired take {take.number}, which was left open: {frames / take.rate_hz:.1f} s are saved.")
         else:
@@ -31,12 +29,16 @@ def repair(project: Project) -> list[str]:
             said.append(f"Take {take.number} was cut off before any of its sound reached the disk.")
     known = set(project.db.column("SELECT id FROM takes"))
     erased = set(project.db.column("SELECT subject FROM withdrawals WHERE level = ?", ERASED))
-    for path in sorted(folder.iterdir()):
-        if (match := _TAKE_FILE.fullmatch(path.name)) and match[1] not in known:
-            if match[1] in erased:
-                path.unlink()
-            else:
-                said += _adopt(project, path)
+    names = (STEM.match(name) for name in sorted(os.listdir(folder)))  # noqa: PTH208
+    files = {named[1]: named.string for named in names if named and named.string == f"{named[0]}.wav"}
+    lacking = {take.sha256: take for take in takes_among(project, known - files.keys())}
+    for path in (folder / name for take, name in files.items() if take not in known):
+        if path.stem.rpartition("-")[2] in erased:
+            path.unlink()
+        elif lacking and (owner := lacking.pop(file_checksum(path), None)):  # It was renamed while its row was lost.
+            path.rename(path_of(project, owner))
+        else:
+            said += _adopt(project, path)
     return said
 
 
@@ -48,10 +50,8 @@ def _discard(path: Path) -> None:
 def _adopt(project: Project, path: Path) -> list[str]:
     """A take whose row never reached the disk. Nobody is known to have consented to it."""
     try:
-        with path.open("rb") as file:
-            head = file.read(HEADER.size)
-        if head[36:40] == b"data" and head[20:22] == b"\1\0" and _is_unfinished(path, head):
-            finish(path)
+        if format := unfinished_format(path):
+            finish(path, format)
         info = soundfile.info(path)
     except soundfile.LibsndfileError:
         info = None
@@ -63,10 +63,6 @@ def _adopt(project: Project, path: Path) -> list[str]:
     shape = {"rate_hz": info.samplerate, "channels": info.channels, "bits": bits_of(info.subtype)}
     add_take(project, secret, number, frames=info.frames, started=path.stat().st_mtime, ending="repaired", **shape)
     return [f"Repaired take {number}, which the database lacked: {info.duration:.1f} s are saved. Name its speakers."]
-
-
-def _is_unfinished(path: Path, head: bytes) -> bool:
-    return bool(HEADER.unpack(head)[1] + 8 != path.stat().st_size)
 
 
 def bits_of(subtype: str) -> int:

@@ -29,7 +29,19 @@ CREATE TABLE IF NOT EXISTS takes (
     cap INTEGER NOT NULL DEFAULT 2,  -- the most consent that a withdrawal elsewhere has left it
     revision INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX IF NOT EXISTS takes_by_length ON takes (frames);
+CREATE INDEX IF NOT EXISTS takes_by_length ON takes (frames, sound);
+
+-- Each gloss and form that a take has had, so that an old table which is read back does not restore it.
+CREATE TABLE IF NOT EXISTS replaced (
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    field TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (take, field, text)
+) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS replacing AFTER UPDATE OF gloss, form ON takes BEGIN
+    INSERT OR IGNORE INTO replaced SELECT old.id, 'gloss', old.gloss WHERE old.gloss NOT IN ('', new.gloss);
+    INSERT OR IGNORE INTO replaced SELECT old.id, 'form', old.form WHERE old.form NOT IN ('', new.form);
+END;
 
 CREATE TABLE IF NOT EXISTS findings (
     take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
@@ -74,11 +86,20 @@ CREATE TABLE IF NOT EXISTS marks (
 -- The tiers of each file that was exported or read back, as compressed JSON.
 CREATE TABLE IF NOT EXISTS handouts (
     take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
-    digest TEXT NOT NULL,
+    digest TEXT NOT NULL,  -- of the files that held these tiers, and of the path of one that was read back
     data BLOB NOT NULL,
     edit TEXT,
     UNIQUE (take, digest)
 );
+
+-- What an ELAN file that was read back said of each tier.
+CREATE TABLE IF NOT EXISTS lineage (
+    take TEXT NOT NULL REFERENCES takes ON DELETE CASCADE,
+    tier TEXT NOT NULL,
+    parent TEXT NOT NULL,
+    kind TEXT NOT NULL,  -- the other fields of `elan.Lineage`, as JSON
+    PRIMARY KEY (take, tier)
+) WITHOUT ROWID;
 
 -- What the list of takes is searched and sorted by. It can be made again from the findings and the marks.
 CREATE TABLE IF NOT EXISTS glances (

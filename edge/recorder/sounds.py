@@ -19,7 +19,7 @@ from edge.errors import PhonotomeError
 from edge.recorder.ids import tidy_name
 from edge.recorder.learning import Labelling
 from edge.recorder.marks import EXCLUDED, Mark, marks_by_take, painted
-from edge.recorder.names import add_naming
+from edge.recorder.names import NamedFormants, add_naming
 from edge.recorder.project import Project
 from edge.recorder.stored import findings_of
 
@@ -62,10 +62,12 @@ class Sounds:
         name = _checked(name)
         with self._project.db.change():
             for label in dict.fromkeys(labels):
-                tokens = self._tokens(label)
-                places = self._vector_model().nearest(self._found.vectors[tokens])[0]
-                for place in np.unique(places):
-                    self._anchor(name, tokens[places == place], label)
+                self._name(self._tokens(label), label, name)
+
+    def can_split(self, label: str) -> bool:
+        with suppress(PhonotomeError):
+            return bool(self._halves(label))
+        return False
 
     def halves(self, label: str) -> list[Group]:
         """What `split` would make of a sound."""
@@ -77,25 +79,26 @@ class Sounds:
             raise PhonotomeError("give the two halves two different names")
         with self._project.db.change():
             for name, half in zip(tidy, self._halves(label), strict=True):
-                places = self._vector_model().nearest(self._found.vectors[half])[0]
-                for place in np.unique(places):
-                    self._anchor(name, half[places == place], label)
-
-    def _vector_model(self) -> VectorModel:
-        if not isinstance(self.model, VectorModel):
-            raise PhonotomeError("the paper's clusters have formant labels, and no names")
-        return self.model
+                self._name(half, label, name)
 
     def _tokens(self, label: str) -> Ints:
         if label not in self._members:
             raise PhonotomeError(f"no take here has a token of “{label}”, and a name is kept with its tokens")
         return np.array(self._members[label], np.int32)
 
-    def _anchor(self, name: str, tokens: Ints, label: str) -> None:
-        ids = {cluster.id for cluster in self._vector_model().clusters if cluster.label == label}
-        spread = tokens[np.linspace(0, len(tokens) - 1, min(len(tokens), ANCHORS)).astype(int)]
-        anchors = [(take, (start_s + end_s) / 2) for take, start_s, end_s in map(self._token, spread)]
-        add_naming(self._project, name, anchors, [naming for naming, own in self._namings.items() if own in ids])
+    def _name(self, tokens: Ints, label: str, name: str) -> None:
+        """With a naming for each cluster that the tokens lie in."""
+        found, model = Findings(self._found.segments[tokens], self._found.vectors[tokens]), self.model
+        if isinstance(model, NamedFormants):
+            places = np.array(model.unnamed(found))
+            ids = {int(own, 16) for own, given in model.names.items() if given == label}
+        elif isinstance(model, VectorModel):
+            places, ids = model.nearest(found.vectors)[0], {own.id for own in model.clusters if own.label == label}
+        ended = [naming for naming, own in self._namings.items() if own in ids]
+        for own in (tokens[places == place] for place in np.unique(places)):
+            spread = own[np.linspace(0, len(own) - 1, min(len(own), ANCHORS)).astype(int)]
+            anchors = [(take, (start_s + end_s) / 2) for take, start_s, end_s in map(self._token, spread)]
+            add_naming(self._project, name, anchors, ended)
 
     def _token(self, index: int) -> Token:
         segment = self._found.segments[index]
@@ -112,7 +115,8 @@ class Sounds:
 
     def _halves(self, label: str) -> tuple[Ints, Ints]:
         """Two means by cosine, started across the direction in which the tokens differ most."""
-        self._vector_model()
+        if not isinstance(self.model, VectorModel):
+            raise PhonotomeError("the paper's clusters are too narrow to split; name and merge them")
         vectors = self._found.vectors[tokens := self._tokens(label)]
         centred = vectors - vectors.mean(axis=0)
         side = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1] > 0
@@ -128,7 +132,7 @@ class Sounds:
 
 
 def _checked(name: str) -> str:
-    if re.fullmatch(r"c\d+", name := tidy_name(name)):
+    if re.fullmatch(r"c\d+|[0-9a-f]{16}", name := tidy_name(name)):
         raise PhonotomeError(f"“{name}” is how unnamed sounds are numbered; choose another name")
     return name
 

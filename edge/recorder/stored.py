@@ -3,7 +3,8 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from operator import call
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from edge.recorder.project import Project
 from edge.settings import Settings
 
 PART_S = 120
+LATE_S = 2  # A segment is found a little after it ends.
 _FIELDS: dict[str, Any] = {
     "segments": SEGMENT.newbyteorder("<"),
     "vectors": "<f4",
@@ -104,14 +106,20 @@ class Keeper:
 
 def findings_of(project: Project, take: str, start_s: float = 0, end_s: float = math.inf) -> Iterator[Findings]:
     """The parts that cover a stretch, in order. Only from the take's start do the tracks' frames count from 0."""
-    for part, reached_s in project.db.run("SELECT part, end_s FROM findings WHERE take = ? ORDER BY part", take):
-        if reached_s < start_s:
-            continue
+    return findings_near(project, take, [(start_s, end_s)])
+
+
+def findings_near(project: Project, take: str, spans: Iterable[tuple[float, float]]) -> Iterator[Findings]:
+    """The parts that cover any of these stretches, in order."""
+    parts = project.db.run("SELECT part, end_s FROM findings WHERE take = ? ORDER BY part", take)
+    ends_s, wanted = [end_s for _, end_s in parts], set[int]()
+    for start_s, end_s in spans:
+        wanted.update(range(bisect_left(ends_s, start_s), min(bisect_right(ends_s, end_s + LATE_S) + 1, len(parts))))
+    for part in (parts[place][0] for place in sorted(wanted)):
         for shapes, data in project.db.run("SELECT shapes, data FROM findings WHERE take = ? AND part = ?", take, part):
             arrays: dict[str, Any] = {}
+            offset = 0
             for name, shape in json.loads(shapes).items():
-                offset = sum(array.nbytes for array in arrays.values())
                 arrays[name] = np.frombuffer(data, _FIELDS[name], math.prod(shape), offset).reshape(shape).copy()
+                offset += arrays[name].nbytes
             yield Findings(**arrays)
-        if reached_s > end_s + 2:  # A segment is found a little after it ends.
-            return

@@ -2,25 +2,22 @@
 
 import hashlib
 import json
-import sqlite3
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from edge.errors import PhonotomeError
 from edge.recorder.ids import take_id
 from edge.recorder.project import TAKES, Project
 
 LONGEST_TEXT = 2000
-
-_SELECT = """SELECT takes.*, json_group_array(name) FILTER (WHERE name IS NOT NULL) AS speakers,
-    min(cap, ifnull(min(consent), 0)) AS consent
-    FROM takes LEFT JOIN voices ON take = takes.id LEFT JOIN speakers ON speaker = speakers.id"""
+STEM = re.compile(r"\d{5,9}[-_]([0-9a-f]{16})")
+"""Of a take's files, with its id. Praat makes the hyphen an underscore."""
 
 
-@dataclass(frozen=True, slots=True)
-class Take:
+class Take(NamedTuple):
     """A row of `takes` in schema.sql, which explains the fields."""
 
     id: str
@@ -67,6 +64,13 @@ class Take:
         return iso_date(self.started)
 
 
+_SELECT = f"""SELECT {", ".join(Take._fields[:-2])},
+    (SELECT group_concat(name, char(10)) FROM voices JOIN speakers ON speaker = speakers.id WHERE take = takes.id),
+    (SELECT min(cap, ifnull(min(consent), 0)) FROM voices JOIN speakers ON speaker = speakers.id WHERE take = takes.id)
+    FROM takes"""
+_GAPS, _EXACTNESS, _TRUSTED = map(Take._fields.index, ("gaps", "exactness", "date_trusted"))
+
+
 def iso_date(unix_s: float | None) -> str:
     return "" if unix_s is None else datetime.fromtimestamp(unix_s, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
@@ -81,26 +85,43 @@ def path_of(project: Project, take: Take) -> Path:
 
 def list_takes(project: Project, where: str = "1", *values: object) -> list[Take]:
     """In order. `where` is SQL on the columns of `takes`, with a `?` for each value."""
-    rows = project.db.run(f"{_SELECT} WHERE {where} GROUP BY takes.number ORDER BY takes.number", *values)
-    return [_take(row) for row in rows]
+    rows = project.db.run(f"{_SELECT} WHERE {where} ORDER BY number", *values)
+    return [_take(list(row)) for row in rows]
 
 
-def _take(row: sqlite3.Row) -> Take:
-    values = dict(zip(row.keys(), row, strict=True))
-    for key in ("gaps", "exactness", "speakers"):
-        values[key] = json.loads(values[key])
-    values["speakers"].sort()
-    values["date_trusted"] = bool(values["date_trusted"])
-    return Take(**values)
+def takes_among(project: Project, ids: Iterable[str]) -> list[Take]:
+    return list_takes(project, "takes.id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+
+
+def _take(row: list[Any]) -> Take:
+    for place in (_GAPS, _EXACTNESS):
+        row[place] = [] if row[place] == "[]" else json.loads(row[place])
+    row[_TRUSTED], row[-2] = bool(row[_TRUSTED]), sorted(row[-2].split("\n")) if row[-2] else []
+    return Take._make(row)
 
 
 def find_take(project: Project, name: str) -> Take:
     """By its id, its number or the name of its file."""
-    text = Path(name.strip().lower()).stem.rpartition("-")[2]
+    text = name.strip().lower()
+    named = STEM.match(Path(text).name)
     number = int(text) if text.isdecimal() and len(text) < 10 else -1
-    if not (found := list_takes(project, "takes.id = ? OR number = ?", text, number)):
+    if not (found := list_takes(project, "takes.id = ? OR number = ?", named[1] if named else text, number)):
         raise PhonotomeError(f"{project.folder} has no take “{name}”")
     return found[0]
+
+
+def find_takes(project: Project, names: str | int | Iterable[str | int]) -> list[Take]:
+    """In order. Each name is as for `find_take`, or numbers such as `3-10,12`."""
+    found: dict[int, Take] = {}
+    for name in map(str, [names] if isinstance(names, str | int) else names):
+        for part in name.split(",") if re.fullmatch(r"[\d\s,–-]+", name) else [name]:
+            if span := re.fullmatch(r"\s*(\d{1,9})\s*[–-]\s*(\d{1,9})\s*", part):
+                if not (takes := list_takes(project, "number BETWEEN ? AND ?", int(span[1]), int(span[2]))):
+                    raise PhonotomeError(f"{project.folder} has no take from {span[1]} to {span[2]}")
+            else:
+                takes = [find_take(project, part)]
+            found |= {take.number: take for take in takes}
+    return [found[number] for number in sorted(found)]
 
 
 def add_take(project: Project, secret: str, number: int, **columns: Any) -> str:
@@ -116,24 +137,42 @@ def update_take(project: Project, take: str, **columns: Any) -> None:
     project.db.run(f"UPDATE takes SET {settings}revision = revision + 1 WHERE id = ?", *_stored(columns).values(), take)
 
 
+def describe(project: Project, take: Take, **texts: str | None) -> None:
+    """Set the `gloss` or the `form` that a person gave. None changes nothing."""
+    given = {key: text.strip() for key, text in texts.items() if text is not None}
+    if new := {key: text for key, text in given.items() if text != getattr(take, key)}:
+        update_take(project, take.id, **new)
+
+
 def _stored(columns: dict[str, Any]) -> dict[str, Any]:
     for key, value in columns.items():
-        if key not in Take.__slots__:
+        if key not in Take._fields:
             raise KeyError(key)
-        if isinstance(value, str) and len(value) > LONGEST_TEXT:
-            raise PhonotomeError(f"a take's {key} may have at most {LONGEST_TEXT} characters")
+        if isinstance(value, str):
+            check_text(key, value)
     return {key: json.dumps(value) if isinstance(value, list) else value for key, value in columns.items()}
+
+
+def check_text(what: str, text: str) -> None:
+    if len(text) > LONGEST_TEXT or text.encode(errors="replace").decode() != text:
+        raise PhonotomeError(f"a take's {what} must be at most {LONGEST_TEXT:,} characters of UTF-8 text")
 
 
 def checksum(project: Project, take: Take) -> str:
     """The SHA-256 of a closed take's file, as it was when this was first asked."""
     if take.sha256:
         return take.sha256
-    path = path_of(project, take)
-    try:
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise PhonotomeError(f"{path}: {error.strerror}") from error
+    digest = file_checksum(path_of(project, take))
     project.db.run("UPDATE takes SET sha256 = ? WHERE id = ?", digest, take.id)
     return digest
+
+
+def file_checksum(path: Path) -> str:
+    try:
+        digest = hashlib.sha256()
+        with path.open("rb", buffering=0) as file:
+            while data := file.read(1 << 16):  # `hashlib.file_digest` clears a buffer that is larger than most takes.
+                digest.update(data)
+        return digest.hexdigest()
+    except OSError as error:
+        raise PhonotomeError(f"{path}: {error.strerror}") from error

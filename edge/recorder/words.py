@@ -1,7 +1,7 @@
 """The words and phones that a person typed or confirmed, and what they teach of the language."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +9,12 @@ import numpy as np
 from edge.analysis.language import Language
 from edge.dsp.gateway import Floats
 from edge.phonology import ipa
-from edge.phonology.aligned_words import word_runs
+from edge.phonology.aligned_words import PAUSE_S, word_runs
+from edge.phonology.forms import phones_of
 from edge.phonology.word import Word
 from edge.recorder.marks import Mark, Stretch, marks_by_take, painted
 from edge.recorder.project import Project
-from edge.recorder.stored import findings_of, recipe_of
+from edge.recorder.stored import findings_near, recipe_of
 from edge.recorder.takes import Take, list_takes, path_of
 
 MOST_CORRECTIONS = 5000
@@ -41,27 +42,43 @@ def confirmed_words(project: Project) -> list[Word]:
     marks, words = marks_by_take(project), list[Word]()
     for take in list_takes(project, "form != '' OR takes.id IN (SELECT take FROM marks WHERE tier = 'phones')"):
         own = marks.get(take.id, [])
-        tiers = {name: painted([], _on(name, own)) for name in _WORD_TIERS}
-        parts = () if take.form else findings_of(project, take.id)
-        guesses = [(a, b, _UNKNOWN) for found in parts for a, b in found.segments[["start_s", "end_s"]].tolist()]
-        tiers["phones"] = painted(guesses, _on("phones", own))
+        tiers = {name: painted([], _on(name, own)) for name in _WORD_TIERS if not take.form}
+        if not take.form:
+            phones = _on("phones", own)
+            tiers["phones"] = painted(_guesses_beside(project, take, phones, tiers), phones)
         words += [word for word in words_in(project, take, tiers) if _UNKNOWN not in word.form]
     return words
+
+
+def _guesses_beside(
+    project: Project, take: Take, phones: Sequence[Mark], words: Mapping[str, Sequence[Stretch]]
+) -> Iterator[tuple[float, float, str]]:
+    """The machine's segments that could be in one word with a corrected phone."""
+    spans = [(mark.start_s - PAUSE_S, mark.end_s + PAUSE_S) for mark in phones]
+    for tier in words.values():
+        places = {bisect_right(tier, (mark.start_s + mark.end_s) / 2, key=lambda word: word.end_s) for mark in phones}
+        spans += [tier[place][:2] for place in places - {len(tier)}]
+    near = np.array(sorted(spans)).reshape(-1, 2)
+    reach_s = np.maximum.accumulate(np.append(-np.inf, near[:, 1]))
+    for found in findings_near(project, take.id, spans):
+        starts, ends = found.segments["start_s"], found.segments["end_s"]
+        kept = reach_s[near[:, 0].searchsorted(ends, "right")] >= starts
+        yield from ((a, b, _UNKNOWN) for a, b in zip(starts[kept].tolist(), ends[kept].tolist(), strict=True))
 
 
 def _on(tier: str, marks: Sequence[Mark]) -> list[Mark]:
     return [mark for mark in marks if mark.tier == tier]
 
 
+def work_stamp(project: Project) -> list[float]:
+    """It changes when what `adapted` learns from may have."""
+    forms = "SELECT total(revision + 1) FROM takes WHERE form != ''"
+    return list(project.db.run(f"SELECT count(*), total(undone), ({forms}) FROM marks")[0])
+
+
 def adapted(language: Language, project: Project) -> Language:
     """The language, with the project's confirmed words counted in, and adapted to how its corrected phones sound."""
-    words = []
-    for word in confirmed_words(project):
-        with suppress(ipa.UnknownSymbolError):  # `phonemes` names it
-            spaced = bool(word.spaced or ipa.looks_spaced(word.form))
-            for form in ipa.variants(word.form):
-                words += [[segment.phone for segment in part] for part in ipa.parse_form(form, spaced=spaced)]
-    own = Language.of_words(words, spoken=True)
+    own = Language.of_words(phones_of(confirmed_words(project), skip_unreadable=True), spoken=True)
     if sum(own.counts.values()) > sum(language.counts.values()) and language.level != "phone inventory":
         language = own
     elif own.counts:
@@ -77,11 +94,13 @@ def _corrections(project: Project) -> Iterator[tuple[Floats, str]]:
     for take in project.db.column("SELECT id FROM takes WHERE analysis = ? ORDER BY number", recipe_of(project).key):
         if not (phones := painted([], marks.get(take, []))):
             continue
-        for found in findings_of(project, take, phones[0].start_s, phones[-1].end_s):
+        for found in findings_near(project, take, (phone[:2] for phone in phones)):
             starts, ends = found.segments["start_s"], found.segments["end_s"]
-            for start_s, end_s, label, _ in phones if found.traits is not None else ():
+            if (traits := found.traits) is None or not len(starts):
+                continue
+            first = bisect_right(phones, starts[0], key=lambda phone: phone.end_s)
+            for start_s, end_s, label, _ in phones[first : bisect_right(phones, ends[-1], key=lambda p: p.start_s)]:
                 under = slice(ends.searchsorted(start_s, "right"), starts.searchsorted(end_s))
                 shares = np.minimum(ends[under], end_s) - np.maximum(starts[under], start_s)
-                with suppress(ipa.UnknownSymbolError):
-                    if shares.sum() > (end_s - start_s) / 2 and len(said := ipa.phones(label, spaced=True)) == 1:
-                        yield (shares @ found.traits[under] / shares.sum()).astype(np.float32), said[0]  # type: ignore[index]
+                if shares.sum() > (end_s - start_s) / 2 and (said := ipa.one_phone(label)):
+                    yield (shares @ traits[under] / shares.sum()).astype(np.float32), said

@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 import edge
-from edge.annotations.textgrid import read_textgrid
+from edge.annotations.textgrid_reading import read_textgrid
 from edge.clusters.phonotype import load_model
 from edge.recorder.project import Project
 from edge.recorder.takes import list_takes, path_of

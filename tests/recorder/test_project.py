@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import edge
-from edge.annotations.textgrid import read_textgrid
+from edge.annotations.textgrid_reading import read_textgrid
 from edge.clusters.phonotype import load_model
 from edge.errors import PhonotomeError
+from edge.jobs import catching_up, workers
 from edge.languages import load_language
 from edge.recorder import stored
 from edge.recorder.learning import labelling, learn
@@ -189,3 +190,100 @@ def test_a_wrong_setting_is_named(tmp_path, text, named):
     (tmp_path / "s.toml").write_text(f"[record]\n{text}\n")
     with pytest.raises(PhonotomeError, match=named):
         load_settings(tmp_path / "s.toml")
+
+
+@pytest.mark.parametrize("name", ["ZOOM-2.wav", "2.5", "-2", "take 2", "9-12"])
+def test_a_name_that_only_holds_a_number_erases_nothing(project, name):
+    with pytest.raises(PhonotomeError, match="has no take"):
+        edge.erase(project.folder, takes=name, confirm=bool)
+
+
+def test_ranges_and_searches_choose_takes(project):
+    assert [take.gloss for take in edge.takes(project.folder, "1-2", gloss=" Café ")] == ["Café", "Café"]
+    assert [take.number for take in edge.takes(project.folder, gloss="cafe", speakers="bo")] == [2]
+    edge.takes(project.folder, 3, form="ʘa")
+    assert [take.number for take in edge.takes(project.folder, phone="ʘ")] == [3]
+    assert [take.number for take in edge.erase(project.folder, takes="3,1", confirm=bool)] == [1, 3]
+
+
+def test_no_misspelling_or_repeated_command_voids_a_withdrawal(project, recording):
+    with pytest.raises(PhonotomeError, match="no speaker “Amma”"):
+        edge.consent(project.folder, "Amma", "results")
+    edge.consent(project.folder, "Ama", "none")
+    result = edge.import_files(project.folder, recording("new.wav", 7), speakers="Ama", consent="audio")
+    assert "withdrew" in result.notes[0] and result.added[0].consent == 0
+    assert edge.consent(project.folder, "Ama", "audio")[0].consent == "audio"
+
+
+def test_an_erased_take_returns_neither_with_its_card_nor_with_an_export(project, tmp_path, run_command, played):
+    run_command("record", project.folder, "--device", "mic", "--seconds", 1, "--speaker", "Bo", mic=played)
+    edge.export(project.folder, tmp_path / "out")
+    edge.erase(project.folder, speaker="Bo", confirm=bool)
+    for files in (tmp_path / "out", [tmp_path / "0.wav", tmp_path / "1.wav"]):
+        result = edge.import_files(project.folder, files)
+        assert result.erased and not result.added and not result.errors
+    assert "Bo" not in [speaker.name for speaker in edge.consent(project.folder)]
+    assert edge.import_files(project.folder, tmp_path / "1.wav").added
+
+
+def test_copies_in_one_import_are_one_take_and_many_cores_change_nothing(tmp_path, recording, monkeypatch):
+    monkeypatch.setattr(workers, "BATCH_BYTES", 1)
+    monkeypatch.setattr(catching_up, "PART_S", 2)
+    files = [recording(f"{place}.wav", seed, 2 + seed // 2) for place, seed in enumerate([0, 1, 0, 2])]
+    for jobs in (1, 2):
+        result = edge.import_files(tmp_path / str(jobs), files, jobs=jobs)
+        assert [take.source for take in result.added if take.analysis] == ["0.wav", "1.wav", "3.wav"]
+    assert np.array_equal(sums(tmp_path / "1"), sums(tmp_path / "2"))
+
+
+def test_a_table_gives_imported_files_their_glosses_and_forms(tmp_path, recording):
+    files = [recording("001.wav"), recording("b.wav", 1), tmp_path / "list.csv"]
+    files[2].write_text("File;English;IPA;Speaker\n1;dog;ɔkraman;Ama\nC:\\field\\B.WAV;=cat;;\nc;sun;owia;\n", "utf-8")
+    result = edge.import_files(tmp_path / "p", files)
+    assert result.described == [(files[2], 2)] and "1 row with no take here, first on line 4" in result.notes[0]
+    described = [(take.gloss, take.form, take.speakers, take.consent) for take in edge.takes(tmp_path / "p")]
+    assert described == [("dog", "ɔkraman", ["Ama"], 0), ("=cat", "", [], 0)]
+    edge.takes(tmp_path / "p", 1, form="ɔkramãn")
+    assert edge.import_files(tmp_path / "p", files[2]).described == [(files[2], 0)]
+    edge.export(tmp_path / "p", tmp_path / "out")
+    edge.import_files(tmp_path / "q", tmp_path / "out")
+    assert [(take.gloss, take.form) for take in edge.takes(tmp_path / "q")] == [("dog", "ɔkramãn"), ("=cat", "")]
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_sounds_are_named_and_merged_by_either_method(tmp_path, recording, method):
+    folder = tmp_path / "p"
+    edge.import_files(folder, recording("a.wav", seconds=6), method=method)
+    first, second = edge.sounds(folder, output=tmp_path / "heard")[:2]
+    assert soundfile.info(min((tmp_path / "heard").glob("001*"))).duration > 0.4
+    (merged,) = edge.sounds(folder, [first.label, second.label], name="ʘ")
+    assert (merged.label, merged.tokens) == ("ʘ", first.tokens + second.tokens)
+    (take,) = edge.export(folder, tmp_path / "out").takes
+    tiers = read_textgrid(tmp_path / "out" / f"{take.stem}.TextGrid")
+    assert sum(own.label == "ʘ" for own in tiers["clusters"]) == merged.sample.tokens
+    assert method == "paper" or "ʘ" in [own.label for own in tiers["phones"]]
+    assert edge.sounds(folder, "ʘ", name="") == [] and not any(sound.named for sound in edge.sounds(folder))
+
+
+def test_the_halves_that_are_shown_are_those_that_a_split_names(project):
+    label = edge.sounds(project.folder)[0].label
+    (sound,) = edge.sounds(project.folder, label)
+    halves = {own.label: own.sample for own in edge.sounds(project.folder, label, split=["x", "y"])}
+    assert [halves[name].examples[0] for name in "xy"] == [half.examples[0] for half in sound.halves]
+
+
+def test_a_database_that_is_put_back_finds_its_renamed_takes(project, tmp_path):
+    before, kept = list_takes(project), (project.folder / "project.db").read_bytes()
+    (project.folder / "project.db").unlink()
+    edge.import_files(project.folder, tmp_path / "0.wav")
+    (project.folder / "project.db").write_bytes(kept)
+    result = edge.export(project.folder, tmp_path / "out")
+    assert result.takes == before and not result.errors
+
+
+def test_a_decayed_take_does_not_replace_its_exported_copy(project, tmp_path):
+    take = edge.export(project.folder, tmp_path / "out", takes=1).takes[0]
+    path = path_of(project, take)
+    path.write_bytes(bytes(path.stat().st_size))
+    edge.export(project.folder, tmp_path / "out", speaker="ama")
+    assert [file.read_bytes() for file in tmp_path.glob("out/*.wav")] == [(tmp_path / "0.wav").read_bytes()]

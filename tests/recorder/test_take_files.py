@@ -32,7 +32,7 @@ def test_a_take_cut_anywhere_keeps_its_whole_frames(tmp_path_factory, format, fr
     assert file.close() == sum(frames) and len(left) - 44 > len(b"".join(parts)) - format.bytes_per_s / 10
     path.write_bytes(left[: 44 + int(share * (len(left) - 44))])
     kept = (path.stat().st_size - 44) // format.frame_bytes
-    assert finish(path) == (format, kept) == finish(path) and soundfile.info(path).frames == kept
+    assert finish(path, format) == kept == finish(path, format) and soundfile.info(path).frames == kept
     assert path.read_bytes()[44:].startswith(b"".join(parts)[: kept * format.frame_bytes])
 
 

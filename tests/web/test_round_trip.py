@@ -13,8 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import edge
-from edge.annotations.elan import ElanTier, elan_text, read_elan, xml_text
-from edge.annotations.textgrid import read_all_tiers, read_textgrid
+from edge.annotations.elan import ElanTier, elan_text, xml_text
+from edge.annotations.elan_reading import read_elan
+from edge.annotations.textgrid_reading import read_all_tiers, read_textgrid
 from edge.errors import PhonotomeError
 from edge.recorder import stored
 from edge.recorder.marks import Mark, add_marks, marks_of, undo
@@ -157,14 +158,16 @@ FOREIGN = """<?xml version="1.0" encoding="UTF-16"?><ANNOTATION_DOCUMENT><HEADER
 <MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/gone/x.wav" RELATIVE_MEDIA_URL="../media/my%20story.wav" TIME_ORIGIN="500"/>
 </HEADER><TIME_ORDER><TIME_SLOT TIME_SLOT_ID="from" TIME_VALUE="100"/><TIME_SLOT TIME_SLOT_ID="somewhere"/>
 <TIME_SLOT TIME_SLOT_ID="to" TIME_VALUE="900"/></TIME_ORDER>
-<TIER TIER_ID="morphemes"><ANNOTATION><REF_ANNOTATION ANNOTATION_ID="m-b" ANNOTATION_REF="w" PREVIOUS_ANNOTATION="m-a">
+<TIER TIER_ID="morphemes" PARENT_REF="words" LINGUISTIC_TYPE_REF="parts">
+<ANNOTATION><REF_ANNOTATION ANNOTATION_ID="m-b" ANNOTATION_REF="w" PREVIOUS_ANNOTATION="m-a">
 <ANNOTATION_VALUE>na</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION><ANNOTATION>
 <REF_ANNOTATION ANNOTATION_ID="m-a" ANNOTATION_REF="w"><ANNOTATION_VALUE>lu</ANNOTATION_VALUE></REF_ANNOTATION>
 </ANNOTATION></TIER><TIER TIER_ID="words"><ANNOTATION>
 <ALIGNABLE_ANNOTATION ANNOTATION_ID="ann_first" TIME_SLOT_REF1="from" TIME_SLOT_REF2="somewhere">
 <ANNOTATION_VALUE>la</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION><ANNOTATION>
 <ALIGNABLE_ANNOTATION ANNOTATION_ID="w" TIME_SLOT_REF1="somewhere" TIME_SLOT_REF2="to">
-<ANNOTATION_VALUE>luna</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION></TIER></ANNOTATION_DOCUMENT>"""
+<ANNOTATION_VALUE>luna</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION></TIER>
+<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="parts" CONSTRAINTS="Symbolic_Subdivision"/></ANNOTATION_DOCUMENT>"""
 
 
 def test_an_elan_file_with_an_origin_odd_ids_and_moved_media(speech_file, tmp_path):
@@ -181,6 +184,7 @@ def test_an_elan_file_with_an_origin_odd_ids_and_moved_media(speech_file, tmp_pa
     ):
         assert tiers["words"] == [(0.6, 1.0, "la"), (1.0, 1.4, "luna")]
         assert tiers["morphemes"] == [(1.0, 1.2, "lu"), (1.2, 1.4, "na")]
+    assert pympi.Eaf(first(tmp_path / "out", ".eaf")).get_parameters_for_tier("morphemes")["PARENT_REF"] == "words"
 
 
 @pytest.mark.parametrize(
@@ -236,3 +240,44 @@ def test_segment_writes_elan_files_that_find_their_sound(phonotome, speech, tmp_
     for name, tier in read_textgrid(path.with_suffix(".TextGrid")).items():
         expected = [(round(1000 * start_s), round(1000 * end_s), label) for start_s, end_s, label in tier]
         assert sorted(eaf.get_annotation_data_for_tier(name)) == expected
+
+
+def relabel(praat, grid, at_s, label):
+    praat(f'''Read from file: "{grid}"
+        place = Get interval at time: 2, {at_s}
+        Set interval text: 2, place, "{label}"
+        Save as text file: "{grid}"
+    ''')
+
+
+def test_a_label_that_is_changed_back_is_a_correction_too(folder, out, praat):
+    grid = first(out, ".TextGrid")
+    start_s, end_s, guess = read_textgrid(grid)["phones"][1]
+    for label in ("ɮ", guess, "ɮ"):
+        relabel(praat, grid, (start_s + end_s) / 2, label)
+        assert changes(folder, grid) == 1 and marks(folder)[-1].label == label
+
+
+def test_a_file_is_still_known_after_many_later_exports(folder, out, praat, tmp_path):
+    grid = first(out, ".TextGrid")
+    phones = read_textgrid(grid)["phones"]
+    for day in range(25):
+        mark(folder, Mark("phones", *phones[0][:2], f"a{day}"))
+        edge.export(folder, tmp_path / "daily", takes=1)
+    relabel(praat, grid, sum(phones[2][:2]) / 2, "ɮ")
+    assert changes(folder, grid) == 1 and [own.label for own in marks(folder)[-2:]] == ["a24", "ɮ"]
+
+
+def test_a_stray_textgrid_in_a_folder_is_noted_and_one_that_is_named_is_an_error(folder, out):
+    stray = shutil.copy(first(out, ".TextGrid"), out / "old notes.TextGrid")
+    result = edge.import_files(folder, out)
+    assert not result.errors and "old notes" in result.notes[0]
+    assert "no take belongs" in edge.import_files(folder, stray).errors[0]
+
+
+def test_corrections_come_back_while_the_project_has_a_writer(folder, out, praat):
+    relabel(praat, grid := first(out, ".TextGrid"), sum(read_textgrid(grid)["phones"][1][:2]) / 2, "ɮ")
+    with Project(folder) as project, project.writing():
+        assert changes(folder, out) == 1
+    edge.takes(folder, 1, undo=True)
+    assert not marks(folder)

@@ -1,0 +1,44 @@
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edge.cli.projects import add_project_argument
+from edge.wording import one_line
+
+if TYPE_CHECKING:
+    from edge.recorder.sounds import Group
+
+SHOWN_EXAMPLES = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project_argument(parser)
+    parser.add_argument("labels", nargs="*", metavar="SOUND", help="such as c12, or a name (default: list all)")
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument("--name", metavar="NAME", help="name them, which merges several; an empty name undoes it")
+    change.add_argument("--split", nargs=2, metavar="NAME", help="names for the two halves that its listing shows")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="write a WAV of each one's typical tokens")
+
+
+def run(args: argparse.Namespace) -> int:
+    from edge.jobs.sounds import sounds
+    from edge.recorder.project import Project
+
+    def row(label: str, by: str, ipa: str, tokens: int | str, group: "Group") -> None:
+        heard = (f"{numbers[take]} at {at_s:.2f} s" for take, at_s, _ in group.examples[:SHOWN_EXAMPLES])
+        print(
+            one_line(label), by, ipa, tokens, "\t".join(map(str, group.formants_hz or "--")), ", ".join(heard), sep="\t"
+        )
+
+    found = sounds(args.project, args.labels, name=args.name, split=args.split, output=args.output)
+    with Project(args.project) as project:
+        numbers = project.db.mapping("SELECT id, number FROM takes")
+    if not found:
+        print("The name is taken away." if args.labels else "No sounds yet: record or import some speech.")
+        return 0
+    print("sound\tby\tguess\ttokens\tF1\tF2\ttakes to hear")
+    for sound in found:
+        row(sound.label, "person" if sound.named else "machine", sound.ipa, sound.tokens, sound.sample)
+        for part, half in enumerate(sound.halves, 1):
+            row(f"half {part}", "", "", f"{half.tokens / sound.sample.tokens:.0%}", half)
+    return 0
