@@ -15,6 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -146,7 +147,8 @@ def pooled(folder: Path, corpora: Path) -> None:
             import_files(base / "alone", clips)
             models = {"alone": load_model(base / "alone" / MODEL)}
             for part in range(min(3, len(clips))):
-                import_files(base / f"p{part}", clips[part::3], **CONSENT)
+                for speaker, own in groupby(clips[part::3], lambda clip: clip.parent.name):
+                    import_files(base / f"p{part}", list(own), speakers=[speaker], consent="results")
             for name, segments in [
                 ("pooled", pooling.BRANCH_SEGMENTS),
                 ("deep", shared_segments(*base.glob("p?")) // 8),
@@ -180,8 +182,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if args.trial in trials:
             trials[args.trial](Path(folder), args.corpora.resolve())
-        for source in args.projects:
-            for by_command in (True, False):
+        for by_command in (True, False):  # A child's peak memory is never less than its parent's.
+            for source in args.projects:
                 timed(Path(folder, "trial"), source, by_command=by_command)
 
 

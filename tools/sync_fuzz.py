@@ -62,7 +62,7 @@ def sample(method: str = "default") -> tuple[Kind, Packed]:
         add_babble(folder := Path(scratch, "p"), 1, "Ama", "audio", 1, method=method)
         with Project(folder) as project:
             outbox = Outbox(project)
-            ((take,),) = outbox.bundles(outbox.debts)
+            ((take,),) = outbox.bundles(outbox.debts, {})
     about = replace(take.item.notes.about, started=10**9, gaps=[(0.5, 0.1)], gloss="dog", gain=5)
     marks = [(n, SOME_ID, tier, 0.1, 0.2 * n, "x", False) for n, tier in enumerate(["excluded", "phones", "words"], 1)]
     anchors = [Anchored(str(n) * 16, name, "north", [0.3, 0.5, 0.7], ["9" * 16]) for n, name in enumerate("ae")]

@@ -1,7 +1,7 @@
 """What is sent of takes, packed tightly: about 20 bytes for a segment, with its vector."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -10,13 +10,14 @@ from msgspec import Meta, field
 from numpy.typing import ArrayLike, NDArray
 
 from edge.analysis.detector import unit_rows
-from edge.analysis.findings import SEGMENT, Findings
+from edge.analysis.findings import SEGMENT, Findings, Segments
 from edge.annotations.textgrid import Interval
 from edge.clusters.formant_model import FormantModel
 from edge.clusters.phonotype import Model
 from edge.clusters.vector_model import Space, VectorModel
 from edge.dsp.pyknogram import FORMANTS
 from edge.errors import PhonotomeError
+from edge.labeller import Labelled
 from edge.sync.messages import Count, Id, Record, Stamp, decode, deflate, encode, inflate
 from edge.sync.notes import Notes, Positive, check_notes
 
@@ -28,7 +29,6 @@ CONFIDENCE_STEPS = 7
 GAP, TICKS, CONFIDENCE = range(3)
 HZ, SPREAD, COLUMNS = slice(3, 3 + FORMANTS), slice(3 + FORMANTS, 3 + 2 * FORMANTS), 3 + 2 * FORMANTS
 
-Span = tuple[float, float, str]
 Word = Annotated[str, Meta(max_length=100)]
 Cosine = Annotated[float, Meta(ge=-1, le=1)]
 
@@ -96,24 +96,57 @@ def kind_of(model: Model) -> Kind:
 
 
 def _steps_between(kind: Kind, times_s: ArrayLike) -> NDArray[np.int64]:
-    """For starts and ends in turn, the ticks from each to the next."""
-    ticks = np.rint(np.ravel(times_s) * kind.tick[1] / kind.tick[0]).astype(np.int64)
-    return np.asarray(np.diff(ticks, prepend=0).clip(0))
+    """The ticks from each time to the next."""
+    ticks = np.rint(np.asarray(times_s) * kind.tick[1] / kind.tick[0]).astype(np.int64)
+    return np.asarray(np.maximum(ticks[1:] - ticks[:-1], 0))
 
 
 def _times(kind: Kind, steps: ArrayLike) -> NDArray[np.float64]:
     return np.asarray(np.asarray(steps, float).cumsum().reshape(-1, 2) * kind.tick[0] / kind.tick[1])
 
 
-def quantised(kind: Kind, found: Findings) -> tuple[NDArray[np.uint32], NDArray[np.int8]]:
-    segments, (step_hz, per_octave) = found.segments, kind.steps
+class Packer:
+    """Gathers one take's results, a part at a time, in the little room that they need on the wire."""
+
+    def __init__(self, kind: Kind, tiers: Sequence[str]) -> None:
+        self._kind, self._reached_s = kind, 0.0
+        self._tables, self._vectors = [np.empty((0, COLUMNS), np.uint32)], [np.empty((0, kind.dimensions), np.int8)]
+        self._phones = list[str]() if "phones" in tiers else None
+        self._tiers = {name: ([0.0], list[str]()) for name in tiers if name in ("creak", "pitch")}
+
+    def add(self, found: Findings, labelled: Labelled) -> None:
+        if len(segments := found.segments):
+            self._tables.append(_quantised(self._kind, segments, self._reached_s))
+            self._vectors.append(np.rint(found.vectors * VECTOR_STEPS).astype(np.int8))
+            self._reached_s = segments["end_s"][-1]
+        if self._phones is not None:
+            self._phones += [segment.phone for segment in labelled.segments]
+        for name, (times_s, labels) in self._tiers.items():
+            for start_s, end_s, label in labelled.tiers[name]:
+                times_s += start_s, end_s
+                labels.append(label)
+
+    def packed(self, item: Item, stamp: str | None) -> Packed:
+        """With no `stamp`, the item goes without results."""
+        table, phones = np.concatenate(self._tables), None if self._phones is None else " ".join(self._phones)
+        tiers = {
+            name: (_steps_between(self._kind, times_s).tolist(), " ".join(labels))
+            for name, (times_s, labels) in self._tiers.items()
+        }
+        results = Results(stamp, len(table), phones, tiers) if stamp else None
+        return Packed(msgspec.structs.replace(item, results=results), table, np.concatenate(self._vectors))
+
+
+def _quantised(kind: Kind, segments: Segments, after_s: float) -> NDArray[np.uint32]:
+    (step_hz, per_octave), times_s = kind.steps, np.full(2 * len(segments) + 1, after_s)
     table, moments = np.empty((len(segments), COLUMNS), np.uint32), segments["moments"]
-    table[:, :2] = _steps_between(kind, np.column_stack([segments["start_s"], segments["end_s"]])).reshape(-1, 2)
+    times_s[1::2], times_s[2::2] = segments["start_s"], segments["end_s"]
+    table[:, :2] = _steps_between(kind, times_s).reshape(-1, 2)
     table[:, CONFIDENCE] = np.rint(CONFIDENCE_STEPS * segments["confidence"].clip(0, 1))
     table[:, HZ] = np.rint(moments[:, 1:-FORMANTS].clip(0, 32000) / step_hz)
     spread_hz = np.sqrt(moments[:, -FORMANTS:].clip(0) / moments[:, :1]).clip(0, 8000)
     table[:, SPREAD] = np.rint(per_octave * np.log2(1 + spread_hz / step_hz))
-    return table, np.rint(found.vectors * VECTOR_STEPS).astype(np.int8)
+    return table
 
 
 def findings_in(kind: Kind, table: NDArray[np.uint32], vectors: NDArray[np.int8]) -> Findings:
@@ -126,25 +159,17 @@ def findings_in(kind: Kind, table: NDArray[np.uint32], vectors: NDArray[np.int8]
     return Findings(segments, unit_rows(vectors.astype(np.float32)))
 
 
-def packed_tiers(kind: Kind, tiers: Mapping[str, Sequence[Interval]]) -> dict[str, tuple[list[int], str]]:
-    return {
-        name: (_steps_between(kind, [span[:2] for span in tier]).tolist(), " ".join(span.label for span in tier))
-        for name, tier in tiers.items()
-    }
-
-
-def tiers_in(kind: Kind, results: Results, found: Findings) -> dict[str, list[Span]]:
-    """All but the clusters, which are the team's model's to give."""
-    tiers: dict[str, list[Span]] = {}
+def tiers_in(kind: Kind, results: Results, times: tuple[list[float], list[float]]) -> dict[str, list[Interval]]:
+    """All but the clusters, which are the team's model's to give. `times` are the segments' starts and ends."""
+    tiers: dict[str, list[Interval]] = {}
     if results.phones is not None:
         phones = tiers["phones"] = []
-        times = found.segments["start_s"].tolist(), found.segments["end_s"].tolist()
         for start_s, end_s, phone in zip(*times, results.phones.split(), strict=True):
             joins = phones and phones[-1][1:] == (start_s, phone)
-            phones.append((phones.pop()[0] if joins else start_s, end_s, phone))
+            phones.append(Interval(phones.pop().start_s if joins else start_s, end_s, phone))
     for name, (steps, labels) in results.tiers.items():
         starts, ends = _times(kind, steps).T.tolist()
-        tiers[name] = list(zip(starts, ends, labels.split(), strict=True))
+        tiers[name] = list(map(Interval, starts, ends, labels.split()))
     return tiers
 
 

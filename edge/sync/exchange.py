@@ -19,7 +19,7 @@ from edge.recorder.ids import take_id
 from edge.recorder.learning import write_if_changed
 from edge.recorder.names import retire
 from edge.recorder.project import TEAM_MODEL, Project
-from edge.recorder.takes import Take, checksum, path_of
+from edge.recorder.takes import Take, checksum, path_of, takes_among
 from edge.sync.bundles import Packed, pack
 from edge.sync.conversation import Conversation, Pace, StaleError
 from edge.sync.link import LinkError
@@ -29,6 +29,7 @@ from edge.sync.prompt_lists import keep_lists
 
 MOST_ROUNDS = 20
 WITHDRAWAL_BYTES = 60
+UNKNOWN_CURSOR = (0, "0" * 16)
 _REFUSED = "the hub refuses it: {!a}"
 
 
@@ -56,24 +57,26 @@ class Exchange:
     def settle(self) -> Outbox:
         """Go on until nothing is owed and nothing is to come. Each step may be cut, or repeated, with no harm."""
         db, progress = self._project.db, self._progress
-        if db.get("heard as", self._talk.name) != self._talk.name:  # Each name has news of its own.
-            db.put("cursor", None)
-        db.put("heard as", self._talk.name)
+        if (name := db.get("heard as")) != self._talk.name:
+            with db.change():  # Each name has news of its own, so it starts afresh, as with another hub.
+                db.put("cursor", name and UNKNOWN_CURSOR)
+                db.put("heard as", self._talk.name)
         self._news()
         for _ in range(MOST_ROUNDS):
             self._withdraw()
             outbox = outbox_of(self._project)
-            debts = [debt for debt in outbox.debts if debt.take.id not in progress.problems]
+            debts = [take for take in outbox.debts if take not in progress.problems]
             wanted = {"all"} if self._audio else set(db.get("wanted", []))
-            sounds = [s for s in outbox.sounds if wanted & {"all", s[0].id} and s[0].id not in progress.problems]
+            sounds = [take for take in outbox.sounds if wanted & {"all", take} and take not in progress.problems]
             news = self._news(None if debts else outbox.kind.pool, (len(debts), len(sounds)))
-            if not debts:
+            if debts:
+                for bundle in outbox.bundles(debts, progress.problems):
+                    self._put_bundle(outbox, bundle)
+            else:
                 self._receive("team", news.team, self._keep_team)
                 self._receive("prompts", news.prompts, partial(keep_lists, self._project))
-            for bundle in outbox.bundles(debts) if debts else ():
-                self._put_bundle(outbox, bundle)
-            for take, stamp in () if debts else sounds:
-                self._put_sound(outbox, take, stamp)
+                for take in (take for id_ in sounds for take in takes_among(self._project, [id_])):
+                    self._put_sound(outbox, take, outbox.sounds[take.id])
             if not (debts or sounds or outbox.outdated or owed_withdrawals(self._project) or news.wanted):
                 return outbox
             self._news()

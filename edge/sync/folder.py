@@ -2,23 +2,27 @@
 
 import hashlib
 import math
+import shutil
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 import msgspec
 
 from edge.annotations.spreadsheet import write_table
+from edge.annotations.textgrid import Interval
 from edge.atomic import replacing, sync_folder
 from edge.clusters.phonotype import Model, from_bytes
 from edge.recorder.consent import LEVELS
 from edge.recorder.learning import write_if_changed
-from edge.recorder.marks import textgrid_of, with_marks
+from edge.recorder.marks import plain_textgrid, with_checked, with_marks
 from edge.recorder.project import TEAM_MODEL
 from edge.recorder.takes import iso_date
-from edge.sync.bundles import Results, Span, tiers_in
+from edge.sync.bundles import Results, tiers_in
 from edge.sync.holdings import Holdings
 from edge.sync.messages import Team, decode
 from edge.sync.notes import About, Notes, standing_marks
@@ -137,41 +141,47 @@ class Folder:
         write_table(self._root / RECORDERS / name / "takes.tsv", ["take", "consent", *fields, "wav_sha256"], rows)
 
     def _draw(self, where: str, *values: object) -> bool:
+        """A TextGrid's checksum is on record before it is in place, so that it never passes for a person's."""
         query = f"SELECT id, recorder, stem, written FROM takes WHERE {where} LIMIT {BATCH_TAKES}"
         drawn, due, checksums, size = [], [], [], 0
-        for take, name, stem, written in self._db.run(query, *values):
-            if size > BATCH_BYTES:
-                break
-            drawn.append((self._version, take))
-            path, text, there = self._root / RECORDERS / name / f"{stem}.TextGrid", self._textgrid(take), ""
-            with suppress(FileNotFoundError), path.open("rb") as file:
-                there = hashlib.file_digest(file, "sha256").hexdigest()[:16]
-            if there == (checksum := _checksum(text)):
-                continue
-            if there and there not in (*written.split(), _checksum(b"")):  # A power cut may leave it empty.
-                self._log(f"{path} was edited, so it is kept as it is")
-                continue
-            due.append((path, text))
-            checksums.append((f"{there} {checksum}", take))
-            size += len(text)
-        self._db.run_each("UPDATE takes SET written = ? WHERE id = ?", checksums)
-        for path, text in due:
-            with replacing(path) as draft:
-                draft.write(text)
+        with ExitStack() as stack:
+            for take, name, stem, written in self._db.run(query, *values):
+                if size > BATCH_BYTES:
+                    break
+                drawn.append((self._version, take))
+                text = stack.enter_context(SpooledTemporaryFile(BATCH_BYTES, dir=str(self._holdings.private)))
+                digest, path = hashlib.sha256(), self._root / RECORDERS / name / f"{stem}.TextGrid"
+                for piece in self._textgrid(take):
+                    digest.update(piece)
+                    size += text.write(piece)
+                if (there := _checksum(path)) == (checksum := digest.hexdigest()[:16]):
+                    continue
+                if there and there not in written.split():
+                    self._log(f"{path} was edited, so it is kept as it is")
+                else:
+                    due.append((path, text))
+                    checksums.append((f"{there} {checksum}", take))
+            self._db.run_each("UPDATE takes SET written = ? WHERE id = ?", checksums)
+            for path, text in due:
+                text.seek(0)
+                with replacing(path) as file:
+                    shutil.copyfileobj(text, file)
         self._db.run_each("UPDATE takes SET drawn = ? WHERE id = ?", drawn)
         return bool(drawn)
 
-    def _textgrid(self, take: str) -> bytes:
+    def _textgrid(self, take: str) -> Iterator[bytes]:
         notes = msgspec.json.decode(self._db.value("SELECT notes FROM takes WHERE id = ?", take), type=Notes)
         labels = self._db.mapping("SELECT pool, labels FROM results WHERE take = ?", take)
-        guesses: dict[str, list[Span]] = {"clusters": []}
+        tiers: dict[str, list[Interval]] = {"clusters": []}
         if best := next((pool for pool in self._models if pool in labels), None):
             pool, model = self._models[best]
             found = pool.findings(take)
             times = found.segments["start_s"].tolist(), found.segments["end_s"].tolist()
-            guesses["clusters"] = list(zip(*times, model.label(found), strict=True))
-            guesses |= tiers_in(pool.kind, msgspec.json.decode(labels[best], type=Results), found)
-        return b"".join(textgrid_of(with_marks(guesses, standing_marks(notes)), notes.about.duration_s))
+            tiers["clusters"] = list(map(Interval, *times, model.label(found)))
+            tiers |= tiers_in(pool.kind, msgspec.json.decode(labels[best], type=Results), times)
+        if marks := standing_marks(notes):
+            tiers |= with_checked(with_marks({mark.tier: tiers.get(mark.tier, []) for mark in marks}, marks))
+        return plain_textgrid(tiers, notes.about.duration_s)
 
 
 def _names(pool: Pool, team: Team) -> list[tuple[str, str, str, str]]:
@@ -181,5 +191,9 @@ def _names(pool: Pool, team: Team) -> list[tuple[str, str, str, str]]:
     return [(f"c{cluster}", name, by, "yes" * (counts[cluster] > 1)) for cluster, name, by in sorted(given)]
 
 
-def _checksum(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+def _checksum(path: Path) -> str:
+    """Empty if the file is missing, or empty, as a power cut may leave it."""
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        if file.peek(1):
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return ""

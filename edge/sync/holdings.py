@@ -15,7 +15,7 @@ from edge.recorder.ids import speaker_id, take_id
 from edge.recorder.takes import stem_of
 from edge.sync.bundles import Kind, Packed, Results
 from edge.sync.messages import AskNews, Reply, Withdrawal, check_line
-from edge.sync.notes import Notes, check_notes, exclusions, merged
+from edge.sync.notes import Notes, check_notes, exclusions, merged, place_of
 
 FORMAT = 1
 PRIVATE = ".hub"
@@ -171,14 +171,15 @@ class Holdings:
             raise PhonotomeError(f"oversized: a take's consent changes at most {MOST_GRANTS} times")
         check_notes(notes := merged(old, new))
         self.db.run(
-            """INSERT INTO takes (id, recorder, stem, notes, grants, consent, excluded, named)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-            SET (notes, grants, consent, excluded, named, drawn) = (?4, ?5, max(consent, ?6), ?7, ?8, NULL)""",
+            """INSERT INTO takes (id, recorder, stem, notes, grants, consent, excluded, named, place)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+            SET (notes, grants, consent, excluded, named, place, drawn)
+            = (?4, ?5, max(consent, ?6), ?7, ?8, ?9, NULL)""",
             *(take, home, stem_of(new.about.number, take), check_line(msgspec.json.encode(notes))),
             *(check_line(msgspec.json.encode(grants)), _allowed(grants, against)),
-            *(msgspec.json.encode(exclusions(notes)), bool(notes.anchors)),
+            *(msgspec.json.encode(exclusions(notes)), bool(notes.anchors), place := place_of(take, notes.about)),
         )
-        if (old.anchors, exclusions(old)) != (notes.anchors, exclusions(notes)):
+        if (place_of(take, old.about), old.anchors, exclusions(old)) != (place, notes.anchors, exclusions(notes)):
             self._repool(take)
         self.chore("list", home)
 

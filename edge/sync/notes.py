@@ -9,6 +9,7 @@ from edge.clusters.vector_model import LONGEST_NAME
 from edge.errors import PhonotomeError
 from edge.recorder.consent import LONGEST_NAME as LONGEST_SPEAKER
 from edge.recorder.consent import MOST_SPEAKERS
+from edge.recorder.ids import speaker_id
 from edge.recorder.marks import EXCLUDED, Mark
 from edge.recorder.takes import LONGEST_TEXT
 from edge.sync.messages import Count, Id, Record
@@ -80,6 +81,11 @@ def standing_marks(notes: Notes) -> list[Mark]:
 
 def exclusions(notes: Notes) -> list[Mark]:
     return [mark for mark in standing_marks(notes) if mark.tier == EXCLUDED]
+
+
+def place_of(take: str, about: About) -> str:
+    """Hexadecimal digits that order all takes, whoever sent them and when. Those of one session lie together."""
+    return f"{speaker_id(about.speakers[0])[1:]}{about.number:013x}{take}"
 
 
 def check_notes(notes: Notes) -> None:

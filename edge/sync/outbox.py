@@ -8,33 +8,61 @@ import json
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
-from edge.analysis.findings import Findings
-from edge.annotations.textgrid import Interval
-from edge.recorder.consent import AUDIO, ERASED, NONE, RESULTS, list_speakers
+from edge.analysis.language import Language
+from edge.clusters.phonotype import Model
+from edge.labeller import Labeller
+from edge.recorder.consent import AUDIO, ERASED, NONE, RESULTS
 from edge.recorder.ids import random_id, speaker_id, take_id
 from edge.recorder.project import Project
-from edge.recorder.stored import findings_of, joined, recipe_of
-from edge.recorder.takes import Take, list_takes
-from edge.recorder.tiers import Annotator, given_language
-from edge.sync.bundles import COLUMNS, MOST_TAKES, Item, Packed, Results, kind_of, packed_tiers, quantised
+from edge.recorder.stored import findings_of, recipe_of
+from edge.recorder.takes import Take, takes_among
+from edge.recorder.tiers import given_language
+from edge.sync.bundles import MOST_TAKES, Item, Packed, Packer, kind_of
 from edge.sync.messages import Withdrawal
 from edge.sync.notes import About, Anchored, MarkRow, Notes
 
 BUNDLE_SEGMENTS, BUNDLE_MARKS = 4000, 4000  # A take with more goes alone.
 
+_AMONG = "take IN (SELECT value FROM json_each(?))"
+_about = attrgetter(*About.__struct_fields__)
 _latest = threading.local()
 
 
-class Debt(NamedTuple):
+class _Seen(NamedTuple):
+    """The withdrawals that bear on a take. What one of them took from the hub needs a new receipt."""
+
+    ids: list[str]
+    erased: bool
+    results_stamp: str
+    sound_stamp: str
+
+
+class _Weighed(NamedTuple):
     take: Take
-    item: Item
-    results_stamp: str | None
-    """If the hub lacks them."""
+    seen: _Seen
+    marks: list[MarkRow]
+    anchors: list[Anchored]
+    receipts: set[str]
+
+    @property
+    def is_shared(self) -> bool:
+        return self.take.consent > NONE and not self.seen.erased
+
+    @property
+    def stamp(self) -> str:
+        return _stamp(_about(self.take), self.take.consent, self.seen.ids, self.marks, self.anchors)
+
+    def item(self) -> Item:
+        fields = dict(zip(About.__struct_fields__, _about(take := self.take), strict=True))
+        fields["started"] = None if take.started is None else int(min(max(take.started, 0), 1e10))
+        notes = Notes(msgspec.convert(fields, About), take.consent, self.seen.ids, self.marks, self.anchors)
+        return Item(take.secret, self.stamp, notes)
 
 
 def own_name(project: Project) -> str:
@@ -46,12 +74,6 @@ def own_name(project: Project) -> str:
 
 def _stamp(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:10]
-
-
-def _about(take: Take) -> About:
-    fields = {name: getattr(take, name) for name in About.__struct_fields__}
-    fields["started"] = None if take.started is None else int(min(max(take.started, 0), 1e10))
-    return msgspec.convert(fields, About)
 
 
 def owed_withdrawals(project: Project) -> list[Withdrawal]:
@@ -88,29 +110,27 @@ def outbox_of(project: Project) -> "Outbox":
 
 
 class Outbox:
-    """The state of a project at one moment."""
+    """The state of a project at one moment. It holds only ids, and reads the takes a page at a time."""
 
     def __init__(self, project: Project) -> None:
         self._project, self._recipe, db = project, recipe_of(project), project.db
         self.kind = kind_of(self._recipe.plan.new_model())
-        self.debts: list[Debt] = []
-        self.sounds: list[tuple[Take, str]] = []
+        self.debts: list[str] = []
+        """The takes whose notes or results the hub lacks."""
+        self.sounds: dict[str, str] = {}
         """Each take whose sound may be sent and that the hub lacks, with its stamp."""
         self.copied: set[str] = set()
         self.unanalysed = 0
-        self.unfit: dict[str, str] = {}
-        """The takes that no message can describe, and why."""
         self._held = Counter[str]()
         # Read before consent is: an old consent must never seem to answer a new withdrawal.
         self._withdrawals: dict[str, list[tuple[str, int]]] = {}
         for subject, withdrawal, level in db.run("SELECT subject, id, level FROM withdrawals"):
             self._withdrawals.setdefault(subject, []).append((withdrawal, level))
         self._count = sum(map(len, self._withdrawals.values()))
-        self._receipts = {tuple(row) for row in db.run("SELECT take, stamp FROM receipts")}
-        self._silent = {speaker.name for speaker in list_speakers(project) if speaker.consent == "none"}
-        marks, anchors = self._marks(), self._anchors()
-        for take in list_takes(project, "frames > 0"):
-            self._weigh(take, marks.get(take.id, []), anchors.get(take.id, []))
+        self._seen: dict[object, _Seen] = {}
+        self._silent = set(db.column("SELECT name FROM speakers WHERE consent = ?", NONE))
+        for weighed in self._weighed(db.column("SELECT id FROM takes WHERE frames > 0 ORDER BY number")):
+            self._count_in(weighed)
 
     @property
     def held_back(self) -> list[str]:
@@ -121,49 +141,64 @@ class Outbox:
         """Whether consent was withdrawn since."""
         return bool(self._project.db.value("SELECT count(*) FROM withdrawals") != self._count)
 
-    def _weigh(self, take: Take, marks: list[MarkRow], anchors: list[Anchored]) -> None:
-        subjects = [take.id, *map(speaker_id, take.speakers)]
-        seen = sorted({withdrawal for subject in subjects for withdrawal in self._withdrawals.get(subject, ())})
-        if take.consent == NONE or any(level == ERASED for _, level in seen):
+    def _count_in(self, weighed: _Weighed) -> None:
+        take, seen, _, _, receipts = weighed
+        if not weighed.is_shared:
             silent = " and ".join(name for name in take.speakers if name in self._silent)
             reason = (
                 "it was withdrawn or erased on another copy of this project" if take.speakers else "no speaker is named"
             )
             self._held[f"the consent of {silent} is none" if silent else reason] += 1
             return
-        try:
-            about = _about(take)
-        except msgspec.ValidationError as error:
-            self.unfit[take.id] = f"it cannot be sent: {error}"
-            return
-        notes = Notes(about, take.consent, [withdrawal for withdrawal, _ in seen], marks, anchors)
-        results: str | None = _stamp(
-            take.analysis, self._recipe.settings.analysis.language, [w for w in seen if w[1] < RESULTS]
-        )
         self.unanalysed += take.analysis != self._recipe.key
-        if take.analysis != self._recipe.key or (take.id, results) in self._receipts:
-            results = None
-        if (take.id, stamp := _stamp(notes)) not in self._receipts or results:
-            self.debts.append(Debt(take, Item(take.secret, stamp, notes), results))
-        if take.consent == AUDIO and (take.id, _stamp("sound", seen)) in self._receipts:
-            self.copied.add(take.id)
-        elif take.consent == AUDIO:
-            self.sounds.append((take, _stamp("sound", seen)))
-        else:
+        if self._owed_results(weighed) or weighed.stamp not in receipts:
+            self.debts.append(take.id)
+        if take.consent < AUDIO:
             self._held["the sound alone, since consent is for results only"] += 1
+        elif seen.sound_stamp in receipts:
+            self.copied.add(take.id)
+        else:
+            self.sounds[take.id] = seen.sound_stamp
 
-    def _marks(self) -> dict[str, list[MarkRow]]:
+    def _owed_results(self, weighed: _Weighed) -> str | None:
+        """Their stamp, if they are ready and the hub lacks them."""
+        stamp = weighed.seen.results_stamp
+        return stamp if weighed.take.analysis == self._recipe.key and stamp not in weighed.receipts else None
+
+    def _weighed(self, ids: Sequence[str]) -> Iterator[_Weighed]:
+        for first in range(0, len(ids), MOST_TAKES):
+            among = json.dumps(page := ids[first : first + MOST_TAKES])
+            marks, anchors = self._marks(among), self._anchors(among)
+            query = f"SELECT take, group_concat(stamp) FROM receipts WHERE {_AMONG} GROUP BY take"
+            receipts = self._project.db.mapping(query, among)
+            for take in takes_among(self._project, page):
+                stamps = set(receipts.get(take.id, "").split(","))
+                yield _Weighed(take, self._seen_by(take), marks.get(take.id, []), anchors.get(take.id, []), stamps)
+
+    def _seen_by(self, take: Take) -> _Seen:
+        if (key := (*take.speakers, *self._withdrawals.get(take.id, ()))) not in self._seen:
+            subjects = [take.id, *map(speaker_id, take.speakers)]
+            levels = dict(sorted(each for subject in subjects for each in self._withdrawals.get(subject, ())))
+            lost = [withdrawal for withdrawal, level in levels.items() if level < RESULTS]
+            results = _stamp(self._recipe.key, self._recipe.settings.analysis.language, lost)
+            self._seen[key] = _Seen(list(levels), ERASED in levels.values(), results, _stamp("sound", levels))
+        return self._seen[key]
+
+    def _marks(self, among: str) -> dict[str, list[MarkRow]]:
         marks: dict[str, list[MarkRow]] = {}
-        query = "SELECT take, counter, edit, tier, start_s, end_s, label, undone FROM marks ORDER BY take, counter"
-        for take, *row, undone in self._project.db.run(query):
+        query = (
+            f"SELECT take, counter, edit, tier, start_s, end_s, label, undone FROM marks WHERE {_AMONG} ORDER BY 1, 2"
+        )
+        for take, *row, undone in self._project.db.run(query, among):
             marks.setdefault(take, []).append((*row, bool(undone)))  # type: ignore[arg-type]
         return marks
 
-    def _anchors(self) -> dict[str, list[Anchored]]:
+    def _anchors(self, among: str) -> dict[str, list[Anchored]]:
         anchors: dict[str, list[Anchored]] = {}
         rows = self._project.db.run(
-            """SELECT take, naming, name, json_group_array(at_s), replaces, retired
-            FROM anchors JOIN namings ON naming = id GROUP BY take, naming ORDER BY take, naming"""
+            f"""SELECT take, naming, name, json_group_array(at_s), replaces, retired
+            FROM anchors JOIN namings ON naming = id WHERE {_AMONG} GROUP BY take, naming ORDER BY take, naming""",
+            among,
         )
         author = own_name(self._project) if rows else ""
         for take, naming, name, times, replaces, retired in rows:
@@ -171,35 +206,37 @@ class Outbox:
             anchors.setdefault(take, []).append(anchored)
         return anchors
 
-    def bundles(self, debts: Sequence[Debt]) -> Iterator[list[Packed]]:
-        """The same debts give the same bundles, so a transfer that was cut can go on."""
+    def bundles(self, debts: Sequence[str], problems: dict[str, str]) -> Iterator[list[Packed]]:
+        """The same debts give the same bundles, so a transfer that was cut can go on.
+
+        A take that no message can describe is entered in `problems`.
+        """
         bundle, segments, marks = list[Packed](), 0, 0
         # Neither the team's model nor other speakers' corrections may colour what is sent.
-        annotator = Annotator(self._project, self.kind.new_model(), given_language(self._recipe))
-        for debt in debts:
-            packed, own_marks = self._packed(debt, annotator), len(debt.item.notes.marks)
-            segments, marks = segments + len(packed.table), marks + own_marks
+        language, model = given_language(self._recipe), self.kind.new_model()
+        for weighed in (weighed for weighed in self._weighed(debts) if weighed.is_shared):
+            try:
+                packed = self._packed(weighed, language, model)
+            except msgspec.ValidationError as error:
+                problems[weighed.take.id] = f"it cannot be sent: {error}"
+                continue
+            segments, marks = segments + len(packed.table), marks + len(weighed.marks)
             if bundle and (len(bundle) == MOST_TAKES or segments > BUNDLE_SEGMENTS or marks > BUNDLE_MARKS):
                 yield bundle
-                bundle, segments, marks = [], len(packed.table), own_marks
+                bundle, segments, marks = [], len(packed.table), len(weighed.marks)
             bundle.append(packed)
         if bundle:
             yield bundle
 
-    def _packed(self, debt: Debt, annotator: Annotator) -> Packed:
-        stored = findings_of(self._project, debt.take.id) if debt.results_stamp else ()
-        if not (parts := [Findings(found.segments, found.vectors) for found in stored]) or not debt.results_stamp:
-            return Packed(debt.item, np.empty((0, COLUMNS), np.uint32), np.empty((0, self.kind.dimensions), np.int8))
-        table, vectors = quantised(self.kind, joined(parts))
-        offered, phones = self._recipe.plan.tiers, list[str]()
-        tiers: dict[str, list[Interval]] = {name: [] for name in offered if name in ("creak", "pitch")}
-        for part in annotator.labelled(debt.take, rows=False):
-            phones += [segment.phone for segment in part.segments]
-            for name, tier in tiers.items():
-                tier += part.tiers[name]
-        said = " ".join(phones) if "phones" in offered else None
-        results = Results(debt.results_stamp, len(table), said, packed_tiers(self.kind, tiers))
-        return Packed(msgspec.structs.replace(debt.item, results=results), table, vectors)
+    def _packed(self, weighed: _Weighed, language: Language, model: Model) -> Packed:
+        tiers = tuple(tier for tier in self._recipe.plan.tiers if tier != "clusters")
+        packer, labeller = Packer(self.kind, tiers), Labeller(tiers, model, language, rows=False)
+        item, stamp = weighed.item(), self._owed_results(weighed)
+        parts = findings_of(self._project, weighed.take.id) if stamp else ()
+        for found, following in pairwise(chain(parts, [None])):
+            if found:
+                packer.add(found, labeller.push(found._replace(measures=None), last=following is None))
+        return packer.packed(item, stamp)
 
     def tell(self, bundle: Sequence[Packed]) -> None:
         """Before a bundle leaves: from now on, withdrawals for its takes and speakers must follow it."""

@@ -1,7 +1,7 @@
 """The team's model, as a function of the set of takes.
 
-Takes are the leaves of a tree that is laid out by their ids. Each small branch is learnt segment by segment, and
-larger ones merge their halves. Branches are kept, so a new take costs one path of the tree.
+Takes are the leaves of a tree that is laid out by their places. Each small branch is learnt segment by segment, and
+larger ones merge their halves. Branches are kept, so a session's new takes cost one path of the tree.
 """
 
 import hashlib
@@ -25,9 +25,11 @@ from edge.sync.messages import Team, encode
 from edge.sync.notes import Anchored, Notes
 
 BRANCH_SEGMENTS, BRANCH_TAKES = 16_384, 1024
+LEARNT_AT_ONCE = 4096  # segments, so that a long take needs little memory
 
 
 class Leaf(NamedTuple):
+    place: str
     take: str
     digest: str
     segments: int
@@ -68,7 +70,8 @@ class Pool:
     def update(self) -> None:
         """Bring its model up to date, or drop the pool if it has no takes."""
         db, keys = self._db, set[str]()
-        query = "SELECT take, digest, segments, excluded FROM results JOIN takes ON take = id WHERE pool = ? ORDER BY 1"
+        query = """SELECT place, take, digest, segments, excluded FROM results JOIN takes ON take = id
+            WHERE pool = ? ORDER BY place"""
         if leaves := list(map(Leaf._make, db.run(query, self._id))):
             model, (standing, retired) = self._branch(leaves, keys)[1](), self.anchors()
             team = encode(Team(apply_names(model, self._namings(standing)), retired), to_bytes(model))
@@ -88,12 +91,12 @@ class Pool:
         return [Naming(*key, np.concatenate(parts)) for key, parts in sorted(vectors.items())]
 
     def _branch(self, leaves: Sequence[Leaf], keys: set[str]) -> tuple[str, Callable[[], Model]]:
-        """Its key, and how to get its model. The leaves are in order of id, and `keys` gathers every branch's."""
+        """Its key, and how to get its model. The leaves are in order, and `keys` gathers every branch's."""
         halves = []
         if len(leaves) > BRANCH_TAKES or (len(leaves) > 1 and sum(leaf.segments for leaf in leaves) > BRANCH_SEGMENTS):
-            first, last = (int(leaf.take, 16) for leaf in (leaves[0], leaves[-1]))
+            first, last = (int(leaf.place, 16) for leaf in (leaves[0], leaves[-1]))
             bit = (first ^ last).bit_length() - 1
-            middle = bisect_left(leaves, f"{last >> bit << bit:016x}", key=lambda leaf: leaf.take)
+            middle = bisect_left(leaves, last >> bit << bit, key=lambda leaf: int(leaf.place, 16))
             halves = [self._branch(leaves[:middle], keys), self._branch(leaves[middle:], keys)]
         key = hashlib.sha256(msgspec.json.encode([self._id, [key for key, _ in halves] or leaves])).hexdigest()
         keys.add(key)
@@ -114,5 +117,8 @@ class Pool:
         model = self.kind.new_model()
         for leaf in leaves:
             found, excluded = self.findings(leaf.take), [Mark(*mark) for mark in msgspec.json.decode(leaf.excluded)]
-            model.learn(learnable(found, excluded) if excluded else found, leaf.take)
+            found = learnable(found, excluded) if excluded else found
+            for at in range(0, len(found.segments), LEARNT_AT_ONCE):
+                own = slice(at, at + LEARNT_AT_ONCE)
+                model.learn(Findings(found.segments[own], found.vectors[own]), leaf.take)
         return model

@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS takes (
     consent INTEGER NOT NULL,
     excluded BLOB NOT NULL,
     named INTEGER NOT NULL,              -- whether it has anchors
+    place TEXT NOT NULL,                 -- in the order that the team's model learns in
     sound TEXT,                          -- the SHA-256 of its WAV, if that is here
     drawn TEXT,                          -- the team's model that its TextGrid was made with; NULL if it is due
     written TEXT NOT NULL DEFAULT ''     -- checksums of the hub's own versions of the TextGrid

@@ -58,7 +58,7 @@ def sync_once(
                     raise
                 if not isinstance(error, StaleError):
                     trouble(str(error))
-    errors = _by_problem(outbox.unfit | progress.problems) + list(progress.errors.values())
+    errors = _by_problem(progress.problems) + list(progress.errors.values())
     if outbox.unanalysed:
         errors.append(f"{outbox.unanalysed} takes still await analysis; their results go at a later sync")
     counts = len(progress.takes), len(progress.sounds), len(progress.withdrawals), progress.pace.wire_bytes

@@ -29,7 +29,7 @@ from tools.sync_rig import add_babble, pooled_segments, shared_segments
 def sent(tmp_path_factory):
     add_babble(folder := tmp_path_factory.mktemp("sent") / "a", 1, "Ama", "results")
     outbox = Outbox(Project(folder))
-    return outbox.kind, next(outbox.bundles(outbox.debts)), shared_segments(folder)
+    return outbox.kind, next(outbox.bundles(outbox.debts, {})), shared_segments(folder)
 
 
 def files(base):

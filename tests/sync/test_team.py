@@ -106,6 +106,14 @@ def test_a_restored_hub_is_made_whole_again(tmp_path):
     assert len(models(tmp_path / "hub", tmp_path / "backup")) == 1 and pooled_segments(a) == shared_segments(a)
 
 
+def test_a_recorder_that_joins_another_hub_under_another_name_sends_everything(team, tmp_path):
+    team.sync(a := team.add("a", 1))
+    (a / "phonotome.toml").write_text('[sync]\nname = "north"')
+    (tmp_path / "other").mkdir()
+    with closing(Mosquitto(tmp_path / "other")) as broker, running_hub(tmp_path / "other/hub", broker=broker.url):
+        assert edge.sync_project(a, broker=broker.url).takes == 1
+
+
 def test_two_names_for_one_cluster_both_stand_until_someone_chooses(team):
     a, b = team.add("a", 1), team.add("b", 1, "Bo")
 
@@ -140,7 +148,7 @@ def test_the_model_does_not_depend_on_the_order_of_arrival(tmp_path, monkeypatch
     monkeypatch.setattr(pooling, "BRANCH_TAKES", 2)
     projects = [tmp_path / f"p{number}" for number in range(3)]
     for seed in range(9):
-        add_babble(projects[seed % 3], seed, "Ama", "results")
+        add_babble(projects[seed % 3], seed, "Ama" if seed < 6 else "Bo", "results")
     with closing(Mosquitto(tmp_path)) as broker:
         for step in (1, -1):
             with running_hub(tmp_path / f"hub{step}", broker=broker.url):
