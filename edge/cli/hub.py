@@ -4,6 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from edge.cli.projects import add_settings_argument, stop_on_signals
+from edge.errors import PhonotomeError
+from edge.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action = group.add_mutually_exclusive_group()
     action.add_argument("--enrol", "--enroll", metavar="NAME", help="write a new recorder's enrolment file")
     action.add_argument("--revoke", metavar="NAME", help="shut a recorder out")
+    action.add_argument("--withdraw", metavar="SPEAKER", help="take a speaker out of the hub and the team's model")
     action.add_argument("--request-audio", metavar="WHAT", help="ask for the sound of a recorder, a take, or all")
     action.add_argument("--status", action="store_true", help="when each recorder was last heard, and what it owes")
     group.add_argument("-o", "--output", type=Path, metavar="PATH", help="the card or project to put that file in")
@@ -27,7 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from edge.jobs import hub
 
+    if args.enrol is None and (args.output or args.host):
+        raise PhonotomeError("-o and --host go with --enrol NAME")
     if args.enrol is not None:
+        if not args.folder.exists():
+            print(f"{args.folder} is a new hub; only this one will know the recorder.", file=sys.stderr)
         path = hub.enrol(args.folder, args.enrol, args.output, host=args.host, port=args.port)
         print(f"Wrote {path}. It is a secret, for one recorder.")
         if not args.output:
@@ -35,6 +42,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.revoke is not None:
         hub.revoke(args.folder, args.revoke)
         print(f"Revoked {args.revoke}. What it has sent stays.")
+    elif args.withdraw is not None:
+        takes = hub.withdraw_at_hub(args.folder, args.withdraw)
+        print(f"Removed {counted(takes, 'take')}. Each recorder follows at its next sync, and keeps its own.")
     elif args.request_audio is not None:
         hub.request_audio(args.folder, args.request_audio)
         print("The sound comes at the next sync, where speakers allow it.")

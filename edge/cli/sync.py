@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from edge.cli.files import report
 from edge.cli.projects import add_project_argument, add_settings_argument, stop_on_signals
+from edge.wording import counted
 
 if TYPE_CHECKING:
     from edge.sync.service import SyncReport
@@ -39,11 +40,11 @@ def run(args: argparse.Namespace) -> int:
     def show(done: "SyncReport") -> int:
         nonlocal last
         if done.takes or done.sounds or done.withdrawals or done.received or last != (done.held_back, done.errors):
-            sent = f"{done.takes} takes' results, {done.sounds} recordings and {done.withdrawals} withdrawals"
-            lines = [
-                f"Delivered {sent} ({done.wire_bytes / 1000:,.1f} kB).",
-                *(_RECEIVED[what] for what in done.received),
-            ]
+            counts = {"take": done.takes, "recording": done.sounds, "withdrawal": done.withdrawals}
+            sent = "; ".join(counted(count, what) for what, count in counts.items() if count)
+            sent = f"the results of {sent}" if done.takes else sent
+            lines = [f"Delivered {sent or 'nothing new'} ({done.wire_bytes / 1000:,.1f} kB)."]
+            lines += [_RECEIVED[what] for what in done.received]
             print(*lines, *(f"Held back {reason}" for reason in done.held_back), sep="\n", flush=True)
             last = done.held_back, done.errors
             return report([], done.errors)

@@ -17,6 +17,7 @@ from edge.recorder.consent import ERASED
 from edge.recorder.project import DATABASE, ENROLMENT, TAKES, TEAM_MODEL, Project
 from edge.recorder.takes import list_takes, path_of
 from edge.sync.outbox import own_name
+from edge.wording import counted
 
 _STATE, _SCRATCH, _EARLIER = "backed up", ".backup", "earlier-{}.db"
 _LACKS = """SELECT EXISTS (
@@ -148,7 +149,7 @@ def _keep_other_database(snapshot: Path, result: Backup) -> None:
     with closing(sqlite3.connect(snapshot)) as db:
         known = {take for (take,) in db.execute("SELECT id FROM takes")}
         if others := {file.stem.rpartition("-")[2] for file in (result.folder / TAKES).glob("[0-9]*.wav")} - known:
-            result.notes.append(f"It also holds {len(others)} takes that the project lacks.")
+            result.notes.append(f"It also holds {counted(len(others), 'take')} that the project lacks.")
         if not path.exists():
             return
         try:

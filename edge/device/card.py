@@ -13,7 +13,7 @@ from edge.device.networks import MOST_NETWORKS, Network, check_passphrase
 from edge.errors import PhonotomeError, require
 from edge.recorder.project import ENROLMENT
 from edge.settings import FILE_NAME, LARGEST_BYTES, Settings, SyncSettings, changed, plain_toml
-from edge.sync.enrolment import check_account
+from edge.sync.enrolment import check_account, check_whole
 from edge.user_files import read_text
 
 LONGEST_LINE, MOST_MISTAKES = 3000, 20
@@ -73,6 +73,8 @@ def read_card(folder: Path) -> Card:
             text = read_text(folder / name, "it", LARGEST_BYTES) if (folder / name).exists() else ""
             for section, values in _sections(text, mistakes):
                 _accept(card, section, values, mistakes)
+            if name == ENROLMENT and (folder / name).exists() and not mistakes:
+                check_whole(card.settings.sync)
         except PhonotomeError as error:
             mistakes.append(str(error).removeprefix(str(folder / name)).lstrip(":, "))
         card.mistakes += [f"{name}: {mistake[:300]}" for mistake in mistakes[:MOST_MISTAKES]]
@@ -82,7 +84,7 @@ def read_card(folder: Path) -> Card:
 def _sections(text: str, mistakes: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each is parsed alone, so that the keys under a broken heading never fall to the one above."""
     first = 1
-    for part in re.split(r"(?m)^(?=[ \t]*+\[)", _BARE_DIGITS.sub(r'\1"\2"', plain_toml(text))):
+    for part in re.split(r"(?m)^(?=[ \t]*+\[)", _BARE_DIGITS.sub(r'\1"\2"', plain_toml(text.replace("\xa0", " ")))):
         lines = part.split("\n")
         for name, values in _parse(lines, first, mistakes).items():
             for table in values if isinstance(values, list) else [values]:  # as in [[wifi]]

@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -18,10 +19,13 @@ from edge.sync.broker import Broker
 from edge.sync.enrolment import check_account, read_enrolment
 from edge.sync.folder import Standing, standings
 from edge.sync.holdings import Holdings
+from edge.sync.hub import Hub
 from edge.sync.link import Address, address_of
 from edge.sync.serving import Server
 
 PORT = 8883
+LOCK = "lock"
+WITHDRAWAL_S = 120
 
 
 def hub(
@@ -41,7 +45,7 @@ def hub(
     check_account(replace(settings, name=None))  # The hub's account may have any name.
     with ExitStack() as stack:
         holdings = _holdings(root, stack)
-        if (lock := try_lock(holdings.private / "lock")) is None:
+        if (lock := try_lock(holdings.private / LOCK)) is None:
             raise PhonotomeError(f"a hub is already running in {root}")
         stack.callback(os.close, lock)
         own = None
@@ -105,6 +109,25 @@ def revoke(folder: PathLike, name: str) -> None:
     """Shut a recorder out, at once if the hub is running. What it has sent stays."""
     with ExitStack() as stack:
         accounts.revoke(_holdings(Path(folder), stack, create=False), name)
+
+
+def withdraw_at_hub(folder: PathLike, speaker: str) -> int:
+    """Take a speaker out of the hub, when no recorder is at hand to do it. Gives the number of their takes.
+
+    Each recorder lowers their consent to `none` at its next sync, and keeps its takes.
+    """
+    with ExitStack() as stack:
+        holdings, log = _holdings(Path(folder), stack, create=False), list[str]()
+        takes, deadline = holdings.order_withdrawal(speaker), time.monotonic() + WITHDRAWAL_S
+        while any(holdings.chores(kind) for kind in ("withdraw", "remove", "pool")):
+            if log or time.monotonic() > deadline:
+                raise PhonotomeError(f"the withdrawal is on record, but {log[-1] if log else 'the hub is busy'}")
+            if (lock := try_lock(holdings.private / LOCK)) is None:  # A running hub does it.
+                time.sleep(0.1)
+            else:
+                stack.callback(os.close, lock)
+                Hub(holdings, log.append).write_standings()
+    return takes
 
 
 def request_audio(folder: PathLike, what: str) -> None:

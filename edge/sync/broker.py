@@ -37,7 +37,7 @@ class Broker:
     def __init__(self, holdings: Holdings, listen: str | None, port: int) -> None:
         if not (program := shutil.which("mosquitto", path=f"{os.environ.get('PATH', '')}:/usr/sbin:/usr/local/sbin")):
             raise PhonotomeError("the hub's own broker is mosquitto: install it, or name another with --broker")
-        self._program, self._holdings, self._folder = program, holdings, holdings.private
+        self._program, self._holdings, self._folder, self._port = program, holdings, holdings.private, port
         (certificate, key), password = identity(holdings), secrets.token_urlsafe(24)
         address = Address("127.0.0.1" if listen in (None, "0.0.0.0", "::") else str(listen), port, tls=True)
         self.settings = SyncSettings(str(address), HUB, password, certificate, SERVER_NAME)
@@ -67,9 +67,8 @@ class Broker:
         accounts = self._own | self._holdings.db.mapping("SELECT name, password FROM recorders WHERE password NOT NULL")
         running, young = self._process and self._process.poll() is None, time.monotonic() - self._started < STARTED_S
         if self._process and young and (self._process.returncode or 0) > 0:
-            raise PhonotomeError(
-                f"the broker cannot start: {(self._folder / 'mosquitto.log').read_text().strip()[-300:]}"
-            )
+            last_words = (self._folder / "mosquitto.log").read_text(errors="replace").strip().rpartition("\n")[2]
+            raise PhonotomeError(f"the broker cannot start on port {self._port}: {last_words.lstrip('0123456789: ')}")
         # A signal in its first moments would end it.
         if accounts != self._accounts and not (running and time.monotonic() - self._started < 0.3):
             self._write("passwords", "".join(f"{name}:{hashed}\n" for name, hashed in accounts.items()))

@@ -1,7 +1,7 @@
 """What is sent of takes, packed tightly: about 20 bytes for a segment, with its vector."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -159,12 +159,15 @@ def findings_in(kind: Kind, table: NDArray[np.uint32], vectors: NDArray[np.int8]
     return Findings(segments, unit_rows(vectors.astype(np.float32)))
 
 
-def tiers_in(kind: Kind, results: Results, times: tuple[list[float], list[float]]) -> dict[str, list[Interval]]:
-    """All but the clusters, which are the team's model's to give. `times` are the segments' starts and ends."""
+def tiers_in(
+    kind: Kind, results: Results, clusters: Sequence[Interval], named_phones: Mapping[str, str]
+) -> dict[str, list[Interval]]:
+    """All but `clusters`, which the team's model gives. A phone that a cluster is named for outranks the guess."""
     tiers: dict[str, list[Interval]] = {}
     if results.phones is not None:
         phones = tiers["phones"] = []
-        for start_s, end_s, phone in zip(*times, results.phones.split(), strict=True):
+        for (start_s, end_s, cluster), guess in zip(clusters, results.phones.split(), strict=True):
+            phone = named_phones.get(cluster, guess)
             joins = phones and phones[-1][1:] == (start_s, phone)
             phones.append(Interval(phones.pop().start_s if joins else start_s, end_s, phone))
     for name, (steps, labels) in results.tiers.items():

@@ -31,17 +31,17 @@ def _write_secret(path: Path, data: bytes) -> None:
 def read_enrolment(path: Path) -> SyncSettings:
     settings = load_settings(path, Settings()).sync
     try:
-        if not (
-            settings.broker
-            and settings.name
-            and settings.password
-            and (settings.certificate or not settings.server_name)
-        ):
-            raise PhonotomeError("it is not an enrolment file, or is cut short")
+        check_whole(settings)
         check_account(settings)
     except PhonotomeError as error:
         raise PhonotomeError(f"{path}: {error}") from error
     return settings
+
+
+def check_whole(settings: SyncSettings) -> None:
+    pinned = settings.certificate or not settings.server_name
+    if not (settings.broker and settings.name and settings.password and pinned):
+        raise PhonotomeError("it is not an enrolment file, or is cut short")
 
 
 def check_account(settings: SyncSettings) -> None:

@@ -17,6 +17,7 @@ from edge.annotations.spreadsheet import write_table
 from edge.annotations.textgrid import Interval
 from edge.atomic import replacing, sync_folder
 from edge.clusters.phonotype import Model, from_bytes
+from edge.labeller import named_phones
 from edge.recorder.consent import LEVELS
 from edge.recorder.learning import write_if_changed
 from edge.recorder.marks import plain_textgrid, with_checked, with_marks
@@ -27,8 +28,10 @@ from edge.sync.holdings import Holdings
 from edge.sync.messages import Team, decode
 from edge.sync.notes import About, Notes, standing_marks
 from edge.sync.pooling import Pool
+from edge.wording import counted
 
 RECORDERS, MODELS = "recorders", "models"
+NEVER = "never"
 BATCH_TAKES, BATCH_BYTES = 250, 4 << 20  # of TextGrids that are drawn between two waits for the disk
 # Every take changes the model, and so every TextGrid. The more there are, the longer it must have been calm first.
 CALM_S_A_SEGMENT, LONGEST_CALM_S = 0.001, 600
@@ -44,8 +47,11 @@ class Standing(NamedTuple):
 
     def describe(self) -> str:
         name, heard, takes, results, sounds, revoked = self
-        owes = f"the results of {results} takes and the sound of {sounds}" if results or sounds else "nothing"
-        return f"{name}{' (revoked)' * revoked}: last heard {heard}; {takes} takes here; owes {owes}"
+        owes = (
+            f"the results of {counted(results, 'take')} and the sound of {sounds}" if results or sounds else "nothing"
+        )
+        state = "never heard" if heard == NEVER else f"last heard {heard}; {counted(takes, 'take')} here; owes {owes}"
+        return f"{name}{' (revoked)' * revoked}: {state}"
 
 
 def standings(holdings: Holdings) -> list[Standing]:
@@ -53,7 +59,13 @@ def standings(holdings: Holdings) -> list[Standing]:
         """SELECT name, heard, (SELECT count(*) FROM takes WHERE recorder = name), owes_results, owes_sound, revoked
         FROM recorders ORDER BY name"""
     )
-    return [Standing(row[0], iso_date(row[1]) or "never", row[2], row[3], row[4], bool(row[5])) for row in rows]
+    return [Standing(row[0], iso_date(row[1]) or NEVER, row[2], row[3], row[4], bool(row[5])) for row in rows]
+
+
+class _Pooled(NamedTuple):
+    pool: Pool
+    model: Model
+    named_phones: dict[str, str]
 
 
 class Folder:
@@ -61,7 +73,7 @@ class Folder:
 
     def __init__(self, holdings: Holdings, log: Callable[[str], object]) -> None:
         self._holdings, self._db, self._root, self._log = holdings, holdings.db, holdings.folder, log
-        self._models: dict[str, tuple[Pool, Model]] = {}
+        self._models: dict[str, _Pooled] = {}
         self._version, self._tidy_at = "", 0.0
         for draft in [*self._root.glob(".*.part"), *self._root.glob(f"{RECORDERS}/*/.*.part")]:
             draft.unlink()
@@ -70,11 +82,8 @@ class Folder:
             self._db.run("INSERT OR IGNORE INTO chores SELECT DISTINCT 'list', recorder FROM takes")
             holdings.chore("pool", "")  # none, but the models' files are written
 
-    def _chores(self, kind: str) -> list[str]:
-        return self._db.column("SELECT what FROM chores WHERE kind = ?", kind)
-
     def remove_withdrawn(self) -> None:
-        paths = [self._root / RECORDERS / name for name in self._chores("remove")]
+        paths = [self._root / RECORDERS / name for name in self._holdings.chores("remove")]
         for path in paths:
             path.unlink(missing_ok=True)
         for folder in {path.parent for path in paths if path.parent.is_dir()}:
@@ -85,7 +94,7 @@ class Folder:
     def settle(self) -> None:
         """Pool, and write all that has arrived."""
         self.remove_withdrawn()
-        pools, lists = self._chores("pool"), self._chores("list")
+        pools, lists = self._holdings.chores("pool"), self._holdings.chores("list")
         if pools or lists:
             with self._db.change():
                 for pool in filter(None, pools):
@@ -94,7 +103,7 @@ class Folder:
                     self._write_models()
                 for name in lists:
                     self._write_takes(name)
-                self._db.run("DELETE FROM chores")
+                self._db.run("DELETE FROM chores WHERE kind IN ('pool', 'list')")
         while self._draw("drawn IS NULL"):
             pass
 
@@ -117,7 +126,8 @@ class Folder:
             ORDER BY (SELECT count(*) FROM results WHERE pool = id) DESC, rowid DESC"""
         )
         teams = {pool: decode(team, Team) for pool, team, _ in rows}
-        self._models = {pool: (Pool(self._db, pool), from_bytes(data)) for pool, (_, data) in teams.items()}
+        models = {pool: from_bytes(data) for pool, (_, data) in teams.items()}
+        self._models = {pool: _Pooled(Pool(self._db, pool), own, named_phones(own)) for pool, own in models.items()}
         before, self._version = self._version, "".join(sha256[:16] for *_, sha256 in rows) or "none"
         if before and before != self._version:
             segments = self._db.value("SELECT total(segments) FROM results")
@@ -127,7 +137,7 @@ class Folder:
             path.unlink(missing_ok=True)
         for path, (_, data) in zip(paths, teams.values(), strict=False):
             write_if_changed(path, data)
-        names = [row for pool, (team, _) in list(teams.items())[:1] for row in _names(self._models[pool][0], team)]
+        names = [row for pool, (team, _) in list(teams.items())[:1] for row in _names(self._models[pool].pool, team)]
         write_table(self._root / "names.tsv", ("cluster", "name", "recorder", "disputed"), names)
 
     def _write_takes(self, name: str) -> None:
@@ -174,11 +184,11 @@ class Folder:
         labels = self._db.mapping("SELECT pool, labels FROM results WHERE take = ?", take)
         tiers: dict[str, list[Interval]] = {"clusters": []}
         if best := next((pool for pool in self._models if pool in labels), None):
-            pool, model = self._models[best]
+            pool, model, named = self._models[best]
             found = pool.findings(take)
             times = found.segments["start_s"].tolist(), found.segments["end_s"].tolist()
             tiers["clusters"] = list(map(Interval, *times, model.label(found)))
-            tiers |= tiers_in(pool.kind, msgspec.json.decode(labels[best], type=Results), times)
+            tiers |= tiers_in(pool.kind, msgspec.json.decode(labels[best], type=Results), tiers["clusters"], named)
         if marks := standing_marks(notes):
             tiers |= with_checked(with_marks({mark.tier: tiers.get(mark.tier, []) for mark in marks}, marks))
         return plain_textgrid(tiers, notes.about.duration_s)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ import msgspec
 from edge.database import Database
 from edge.errors import PhonotomeError
 from edge.recorder.consent import AUDIO, ERASED, NONE
-from edge.recorder.ids import speaker_id, take_id
+from edge.recorder.ids import random_id, speaker_id, take_id
 from edge.recorder.takes import stem_of
 from edge.sync.bundles import Kind, Packed, Results
 from edge.sync.messages import AskNews, Reply, Withdrawal, check_line
@@ -33,6 +34,8 @@ class Holdings:
             raise PhonotomeError(f"{folder} is not a hub's folder")
         self.folder.mkdir(parents=True, exist_ok=True)
         self.private.mkdir(0o700, exist_ok=True)
+        with suppress(OSError):  # A copy from a stick has lost its permissions, and a stick has none.
+            self.private.chmod(0o700)
         self.db = Database(self.private / "hub.db", Path(__file__).with_name("schema.sql"), FORMAT)
 
     @property
@@ -61,6 +64,9 @@ class Holdings:
 
     def chore(self, kind: str, what: str) -> None:
         self.db.run("INSERT OR IGNORE INTO chores VALUES (?, ?)", kind, what)
+
+    def chores(self, kind: str) -> list[str]:
+        return self.db.column("SELECT what FROM chores WHERE kind = ?", kind)
 
     def news(self, name: str, asked: AskNews) -> Reply:
         known = asked.cursor and self.db.value("SELECT 1 FROM log WHERE number = ? AND token = ?", *asked.cursor)
@@ -95,6 +101,22 @@ class Holdings:
             for take in sorted(takes):
                 self._enforce(take)
             self.db.put("era", self.era + (self.db.value("SELECT count(*) FROM withdrawals") > before))
+
+    def order_withdrawal(self, speaker: str) -> int:
+        """From any process; `withdraw_ordered` carries it out. Gives the number of their takes."""
+        if not self.db.value(
+            "SELECT 1 FROM log WHERE subject = ? AND kind = 'speaker'", subject := speaker_id(speaker)
+        ):
+            raise PhonotomeError(f"the hub knows no speaker “{speaker}”; takes.tsv has the names")
+        with self.db.change():
+            self.chore("withdraw", subject)
+            return int(self.db.value("SELECT count(*) FROM voices WHERE speaker = ?", subject))
+
+    def withdraw_ordered(self) -> None:
+        for speaker in self.chores("withdraw"):
+            with self.db.change():
+                self.withdraw("", [(speaker, random_id(), NONE)])
+                self.db.run("DELETE FROM chores WHERE kind = 'withdraw' AND what = ?", speaker)
 
     def _note(self, subject: str, withdrawal: str, level: int, audiences: Sequence[str]) -> None:
         self.db.run("INSERT OR IGNORE INTO withdrawals VALUES (?, ?, ?)", subject, withdrawal, level)

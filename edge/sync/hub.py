@@ -32,8 +32,7 @@ class Hub:
         self._waiting: dict[str, tuple[str, AskNews]] = {}
         self._waiting_since = self._retry_at = 0.0
         self._sending: dict[str, float] = {}  # when each conversation that may soon ask for the model last spoke
-        self._transfers.drop_withdrawn()
-        self._attempt(self._folder.settle)
+        self._attempt(self._catch_up)
 
     def receive(self, topic: str, payload: bytes, send: Send) -> None:
         if not (match := _TOPIC.fullmatch(topic)):
@@ -102,6 +101,16 @@ class Hub:
             return False
         # Settling is for a recorder that was cut off before it asked for the team's model.
         return not (self._attempt(self._folder.settle) or self._attempt(self._folder.tidy)) and self._folder.untidy
+
+    def obey(self) -> None:
+        """Carry out the withdrawals that were ordered at the hub itself."""
+        if self._holdings.chores("withdraw"):
+            self._attempt(self._catch_up)
+
+    def _catch_up(self) -> None:
+        self._holdings.withdraw_ordered()
+        self._drop_withdrawn()
+        self._folder.settle()
 
     def write_standings(self) -> None:
         self._attempt(self._folder.write_standings)

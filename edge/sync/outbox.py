@@ -26,6 +26,7 @@ from edge.recorder.tiers import given_language
 from edge.sync.bundles import MOST_TAKES, Item, Packed, Packer, kind_of
 from edge.sync.messages import Withdrawal
 from edge.sync.notes import About, Anchored, MarkRow, Notes
+from edge.wording import counted
 
 BUNDLE_SEGMENTS, BUNDLE_MARKS = 4000, 4000  # A take with more goes alone.
 
@@ -134,7 +135,7 @@ class Outbox:
 
     @property
     def held_back(self) -> list[str]:
-        return [f"{count} take{'s' * (count > 1)}: {reason}" for reason, count in sorted(self._held.items())]
+        return [f"{counted(count, 'take')}: {reason}" for reason, count in sorted(self._held.items())]
 
     @property
     def outdated(self) -> bool:

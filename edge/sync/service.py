@@ -18,6 +18,7 @@ from edge.sync.exchange import Exchange, Progress
 from edge.sync.link import DeniedError, LinkError
 from edge.sync.messages import checked_name
 from edge.sync.outbox import outbox_of, own_name
+from edge.wording import counted
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 0.1, 60.0
 DENIED_S = 3  # A hub takes a moment to admit an account that is new.
@@ -57,12 +58,15 @@ def sync_once(
                 if left_s < 0 or stop.wait(min(left_s, pause_s * random.uniform(0.5, 1))):
                     raise
                 if not isinstance(error, StaleError):
-                    trouble(str(error))
+                    trouble(f"{error}; trying again")
     errors = _by_problem(progress.problems) + list(progress.errors.values())
     if outbox.unanalysed:
-        errors.append(f"{outbox.unanalysed} takes still await analysis; their results go at a later sync")
+        errors.append(f"{counted(outbox.unanalysed, 'take')} not analysed yet; the results go at a later sync")
+    held_back = outbox.held_back
+    if unasked := len(outbox.sounds.keys() - progress.problems.keys()):
+        held_back.append(f"{counted(unasked, 'take')}: the sound, until the hub asks or you give --audio")
     counts = len(progress.takes), len(progress.sounds), len(progress.withdrawals), progress.pace.wire_bytes
-    return SyncReport(*counts, sorted(progress.received), outbox.held_back, errors)
+    return SyncReport(*counts, sorted(progress.received), held_back, errors)
 
 
 def _by_problem(problems: dict[str, str]) -> list[str]:

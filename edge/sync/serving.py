@@ -78,6 +78,7 @@ class Server:
             self._own.tend()
         if self._edition == (edition := self._holdings.db.edition()):
             return
+        self._hub.obey()
         self._edition, now = edition, standings(self._holdings)
         for standing in now:
             if standing.recorder not in self._shown or self._shown[standing.recorder][2:] != standing[2:]:

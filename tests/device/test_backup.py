@@ -69,7 +69,7 @@ def test_only_erasing_removes_a_take_from_a_backup(project, stick, tmp_path):
     shutil.copytree(project, older := tmp_path / "older")
     add(project, 3)
     copy = edge.backup(project, stick).folder
-    assert "1 takes that the project lacks" in edge.backup(older, stick).notes[0]
+    assert "1 take that the project lacks" in edge.backup(older, stick).notes[0]
     assert len(takes(copy)) == 3 and len(list(copy.glob("earlier-*.db"))) == 1
     with Project(project) as opened, opened.writing():
         digest = opened.db.value("SELECT sound FROM takes WHERE number = 1")

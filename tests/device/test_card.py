@@ -45,7 +45,7 @@ def places(tmp_path):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace('= "', "= ‘").replace('"\n', "’\n"),
         CLEAN.replace('= "', "= “").replace('"\n', "”\n"),
-        CLEAN.replace(" = ", "\xa0= "),
+        CLEAN.replace(" ", "\xa0"),
         CLEAN.replace("[wifi]\nname", "[[Wi-Fi]]\nSSID").replace("[device]", "[Device]"),
         CLEAN.replace("[device]\n", "").replace('"12345678"', "12345678").rstrip(),
     ],
@@ -135,3 +135,9 @@ def test_an_enrolment_is_copied_or_pasted(places, tmp_path, pasted):
         (places.boot / file.name).write_bytes(file.read_bytes())
     assert prepare(places)[0].mistakes == []
     assert load_settings(places.made / "settings.toml").sync == load_settings(file).sync
+
+
+def test_an_enrolment_that_was_cut_short_is_reported(places, tmp_path):
+    text = enrol(tmp_path / "hub", "north").read_text()
+    (places.boot / "enrolment.toml").write_text(text.partition("certificate")[0])
+    assert prepare(places)[0].mistakes == ["enrolment.toml: it is not an enrolment file, or is cut short"]

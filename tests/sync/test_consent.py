@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import edge
+from edge.jobs.hub import withdraw_at_hub
 from edge.recorder.ids import speaker_id
 from edge.recorder.names import add_naming
 from edge.recorder.project import Project
@@ -38,6 +39,19 @@ def test_a_withdrawal_reaches_the_hub_and_every_recorder_but_not_their_takes(tea
     edge.consent(b, "Abena", "audio")
     team.sync(b, a, audio=True)
     assert len(team.files("wav")) == 1 and pooled_segments(team.hub) == shared_segments(a, b)
+
+
+def test_a_speaker_is_withdrawn_at_the_hub_whether_it_runs_or_not(team):
+    team.add("a", 2, "Bo")
+    team.sync(a := team.add("a", 1, "Abena", "audio"), audio=True)
+    shutil.copytree(team.hub, stopped := team.root / "stopped", ignore=shutil.ignore_patterns("*.part"))
+    with pytest.raises(edge.PhonotomeError, match="knows no speaker"):
+        withdraw_at_hub(team.hub, "Abna")
+    assert withdraw_at_hub(team.hub, "abena") == withdraw_at_hub(stopped, "Abena") == 1
+    assert not team.holds("Abena") and not list(team.root.glob("*/recorders/*/*.wav"))
+    team.sync(a, audio=True)
+    assert pooled_segments(team.hub) == pooled_segments(stopped) == shared_segments(a)
+    assert [speaker.consent for speaker in edge.consent(a)] == ["none", "results"]
 
 
 def test_a_recorder_that_never_shared_a_speaker_can_withdraw_them(team):

@@ -110,7 +110,7 @@ def test_the_commands_set_up_a_base_whose_broker_ends_with_it(tmp_path):
             shown = subprocess.check_output(edge_command("sync", tmp_path / "p", *options), cwd=root, text=True)
         finally:
             hub.kill()
-    assert "Delivered 1 takes" in shown and "Held back 1 take: the sound alone" in shown
+    assert "Delivered the results of 1 take (" in shown and "Held back 1 take: the sound alone" in shown
 
     def gone():
         with socket.socket() as probe:

@@ -57,8 +57,7 @@ def test_the_paper_method_pools_apart_from_the_default(team):
 def test_sound_goes_only_on_request_and_resumes(team):
     a = team.add("a", 1, consent="audio", seconds=10)
     team.add("a", 2, "Bo", "results")
-    team.sync(a)
-    assert not team.files("wav")
+    assert "until the hub asks" in team.sync(a).held_back[1] and not team.files("wav")
     edge.request_audio(team.hub, "all")
     team.wire.cut_every, before = 100_000, len(team.wire.up)
     assert team.sync(a).held_back == ["1 take: the sound alone, since consent is for results only"]
@@ -130,9 +129,11 @@ def test_two_names_for_one_cluster_both_stand_until_someone_chooses(team):
     assert [names(labelling(Project(folder)).model) for folder in (a, b)] == [{"ɑ"}, {"a"}]
     assert names(load_model(team.hub / "team.phonotype")) == {"a | ɑ"} and "yes" in (team.hub / "names.tsv").read_text()
     assert all(standing.recorder in (team.hub / "names.tsv").read_text() for standing in edge.hub_status(team.hub))
-    name(a, "ɑ", namings)
+    name(a, "ʘ", namings)
     team.sync(a, b)
-    assert names(labelling(Project(b)).model) == names(load_model(team.hub / "team.phonotype")) == {"ɑ"}
+    (grid,) = team.hub.glob(f"*/*/{list_takes(Project(a))[0].stem}.TextGrid")
+    assert "ʘ" in {interval.label for interval in read_textgrid(grid)["phones"]}
+    assert names(labelling(Project(b)).model) == names(load_model(team.hub / "team.phonotype")) == {"ʘ"}
 
 
 def test_an_edited_textgrid_at_the_hub_is_kept(team):
