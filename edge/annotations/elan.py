@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
@@ -26,15 +26,6 @@ _SYMBOLIC_CONSTRAINTS = ("Symbolic_Subdivision", "Symbolic_Association")
 
 _Families = list[tuple[int, range]]
 """The place in its tier of each annotation that has children, and the places of those in theirs."""
-
-
-def read_elan(path: Path) -> Any:
-    """For the modules that still look for the reader here."""
-    from collections import namedtuple
-
-    from edge.annotations import elan_reading
-
-    return namedtuple("Elan", "tiers media")._make(elan_reading.read_elan(path)[:2])  # type: ignore
 
 
 class Media(NamedTuple):

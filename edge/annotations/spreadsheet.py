@@ -5,20 +5,10 @@ import io
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from edge.atomic import replacing
 
 _RISKY_STARTS = frozenset("=+-@' ")
-
-
-def __getattr__(name: str) -> Any:
-    """The reader's names, for the modules that still look for them here."""
-    if name.startswith("__"):
-        raise AttributeError(name)
-    from edge.annotations import spreadsheet_reading
-
-    return getattr(spreadsheet_reading, name)
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -73,6 +73,8 @@ def measure(
                 notes.extend(odd)
                 count += len(rows)
                 yield from rows
+        if errors and not count:  # An earlier table stays.
+            raise PhonotomeError("\n".join([f"no file could be measured, of {len(inputs):,}", *errors[:10]]))
 
     path = outputs.made("measurements", ".tsv", lambda path: write_table(path, COLUMNS, all_rows()))
     return Measured(path, count, errors, notes + outputs.notes)

@@ -79,3 +79,11 @@ def test_the_users_own_intervals_are_measured_as_segments_are(speech_file, tmp_p
         assert {k: float(row[k]) if row[k] else None for k in segment.measures} == pytest.approx(
             segment.measures, abs=0.06
         )
+
+
+def test_a_run_that_measures_nothing_leaves_the_last_table(speech_file, tmp_path):
+    write(tmp_path / "speech.TextGrid", [(0.4, 0.6, "a")])
+    table = (path := edge.measure(speech_file, tmp_path / "out").table_path).read_bytes()
+    with pytest.raises(edge.PhonotomeError, match="no tier is named vowels; it has phones"):
+        edge.measure(speech_file, tmp_path / "out", tier="vowels")
+    assert path.read_bytes() == table
