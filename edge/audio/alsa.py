@@ -10,7 +10,7 @@ import numpy as np
 from edge.audio.takes import Format
 from edge.errors import PhonotomeError
 
-PERIOD_S = 0.05
+PERIOD_S = 0.06
 BUFFER_S = 6  # what the card is asked to hold while nobody reads
 SAMPLE_BYTES = {"S24_3LE": 3, "S24_LE": 3, "S32_LE": 4, "S16_LE": 2}  # best first
 NODES = Path("/dev/snd")

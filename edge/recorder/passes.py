@@ -12,9 +12,9 @@ from edge.audio.files import Block
 from edge.audio.mono import Mono
 from edge.clusters.naming import copy_of
 from edge.clusters.phonotype import Model
-from edge.dsp.gateway import Floats
 from edge.labeller import named_phones
 from edge.pipeline import plan_for
+from edge.recorder.decimator import Decimator
 from edge.recorder.exactness import Governor
 from edge.recorder.feed import Feed, LivePhone, Picture
 from edge.recorder.ledger import OpenTake
@@ -43,25 +43,27 @@ class Pass:
         self._plan = replace(plan, tiers=shown, measure=False)
         self._analyser = replace(self._plan, pyknogram=pyknogram).analyser(governor.lap)
         rate_hz, channels, _ = take.format
-        self._mono = Mono(rate_hz, channels, self._analyser.rate_hz, known.recipe.channel(channels))
+        self._hearing = rate_hz, channels, self._analyser.rate_hz, known.recipe.channel(channels)
+        self._decimator = Decimator(*self._hearing)
         self._model = plan.new_model()
         if self._model.identity == known.model.identity:
             self._model = copy_of(known.model)
         self._named = named_phones(self._model)
         self._start_s = self._batched_s = frame / rate_hz
-        self._samples: list[Floats] = []
+        self._blocks: list[Block] = []
         self._unlearnt: list[Findings] = []
         self._decoder = PhoneDecoder(known.language) if "phones" in shown else None
         self.keeper: Keeper | None = None
 
     def keep(self, keeper: Keeper) -> None:
         """Make the take's final findings too. The pass must be at full exactness, and at the take's start."""
-        self.keeper, self._final = keeper, self._known.recipe.plan.analyser()
+        self.keeper, self._mono, self._final = keeper, Mono(*self._hearing), self._known.recipe.plan.analyser()
 
     def push(self, block: Block, feed: Feed, *, last: bool) -> None:
-        samples = self._mono.push(block, last=last)
+        samples = self._decimator.push(block, last=last)
         self._lap("resample")
         self.frame += len(block)
+        self._blocks.append(block)
         if not len(samples) and not last:  # The resampler gives its sound in blocks of its own.
             return
         found = self._analyser.push(samples, last=last)
@@ -70,15 +72,15 @@ class Pass:
             picture = Picture(self.take.number, reached_s, found.pyknogram)
         onset_s = None if last or found.open_s is None else self._start_s + found.open_s
         feed.put(self._labelled(found) if len(found.segments) else [], picture, onset_s)
-        self._samples.append(samples)
         due = last or reached_s - self._batched_s >= BATCH_S
         if due:
             self._learn()
         self._lap("labels")
         if due:
-            batch, self._samples, self._batched_s = self._samples, [], reached_s
+            batch, self._blocks, self._batched_s = self._blocks, [], reached_s
             if self.keeper:
-                self.keeper.add(self._final.push(np.concatenate(batch), last=last), reached_s)
+                exact = self._mono.push(np.concatenate(batch), last=last)
+                self.keeper.add(self._final.push(exact, last=last), reached_s)
                 self._lap("final")
 
     def _learn(self) -> None:

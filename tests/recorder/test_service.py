@@ -106,7 +106,7 @@ def test_takes_follow_each_other_with_no_gap_and_a_late_start_is_made_good(recor
     recorder.start(["Ama"], gloss="=cat")
     card.play(played[80 * PERIOD_BYTES :])
     assert recorder.stop().gloss == "=cat" and recorder.wait_until_analysed(60)
-    assert sound_of(recorder) == played[31 * PERIOD_BYTES :]
+    assert sound_of(recorder) == played[33 * PERIOD_BYTES :]
     news = recorder.feed.since(0)
     assert {phone.take for phone in news.phones} == {1, 2} and news.pictures
     assert all(take.analysis for take in list_takes(recorder.project))
