@@ -71,7 +71,7 @@ def memory_mb(pid: int | str, kind: str = "VmHWM") -> float:
     return int(found[1]) * 1024 / 1e6 if found else 0
 
 
-def settle(service: Service, after: str, quiet_s: float = 1) -> None:
+def settle(service: Service, after: str, quiet_s: float = 2.5) -> None:
     """Wait until the background has nothing left to do, and say what that cost."""
 
     def idle() -> bool:

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
 from edge.audio.finding import PathLike
@@ -67,7 +67,8 @@ def serve(
         recorder.listen()
         sync = stack.enter_context(BackgroundSync(opened, settings.sync, recorder.refresh))
         upkeep = stack.enter_context(Upkeep(opened, recorder, sync))
-        station = Station(opened, recorder, sync, upkeep, stack.enter_context(closing(Report(opened.folder))), stop)
+        stack.callback((report := Report(opened.folder)).forget)
+        station = Station(opened, recorder, sync, upkeep, report, stop)
         station.address = listener.getsockname()[:2]
         guard = make_guard(station, settings.serve.password)
         stack.enter_context(serving(make_app(station, guard), [guard.check_sender, check_size], listener))

@@ -1,28 +1,24 @@
-"""The model, language and sample of sounds that the views label with, each made again only after a change."""
+"""The model that the views label with, and its sample of sounds, each made again only after a change."""
 
 import threading
 from contextlib import suppress
 
-from edge.analysis.language import Language
 from edge.recorder.learning import Labelling, labelling
-from edge.recorder.project import TEAM_MODEL, Project
+from edge.recorder.project import TEAM_MODEL
+from edge.recorder.recorder import Recorder
 from edge.recorder.sounds import Sounds
 from edge.recorder.stored import recipe_of
-from edge.recorder.tiers import Annotator, language_of
-from edge.recorder.words import work_stamp
+from edge.recorder.tiers import Annotator
 
 
 class Labels:
     """Any thread may call any method."""
 
-    def __init__(self, project: Project) -> None:
-        self._project, self.recipe = project, recipe_of(project)
-        self.work_seen: list[float] | None = None
-        """The `work_stamp` of the corrections that the language has learnt from."""
-        self._model_lock, self._language_lock = threading.RLock(), threading.Lock()
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._project, self.recipe = recorder, recorder.project, recipe_of(recorder.project)
+        self._model_lock = threading.RLock()
         self._labelling: tuple[object, Labelling] | None = None
         self._sounds: tuple[Labelling, Sounds] | None = None
-        self._language = Language()
 
     def names_stamp(self) -> list[object]:
         db = self._project.db
@@ -35,16 +31,9 @@ class Labels:
                 self._sounds = current, Sounds(self._project, self.recipe.key, current)
             return self._sounds[1]
 
-    def annotator(self, *, fresh: bool = False) -> Annotator:
-        """Unless it is `fresh`, its suggestions may not have learnt from the last few corrections."""
-        if fresh or self.work_seen is None:
-            with self._language_lock:
-                if (stamp := work_stamp(self._project)) != self.work_seen:
-                    language = language_of(self._project, self.recipe)
-                    if "phones" in self.recipe.plan.tiers:
-                        _ = language.statistics
-                    self._language, self.work_seen = language, stamp
-        return Annotator(self._project, self._current_labelling().model, self._language)
+    def annotator(self) -> Annotator:
+        """Its suggestions may not have learnt from the last few corrections."""
+        return Annotator(self._project, self._current_labelling().model, self._recorder.knowledge().language)
 
     def _current_labelling(self) -> Labelling:
         """With the takes that are learnt, and the names that stand, at this moment."""

@@ -28,7 +28,7 @@ def report_state() -> Response:
     report, count = station().report, 0
     if report.state.ready:
         with suppress(PhonotomeError):  # It proposes none.
-            count = len(read_prompts(report.folder / "prompts.tsv"))
+            count = len(read_prompts(_finished("prompts.tsv")))
     return answer(**report.state._asdict(), prompts=count)
 
 
@@ -41,9 +41,9 @@ def make_report() -> Response:
 @routes.post("/api/report/record")
 def record_report_prompts() -> Response:
     body(Struct)
-    if not station().report.state.ready or station().recorder.state().recording:
-        raise PhonotomeError("this needs a finished report, and no recording under way")
-    store_prompts(station().project, REPORT_LIST, read_prompts(station().report.folder / "prompts.tsv"))
+    if station().recorder.state().recording:
+        raise PhonotomeError("stop recording before changing the list")
+    store_prompts(station().project, REPORT_LIST, read_prompts(_finished("prompts.tsv")))
     station().choose_prompts(REPORT_LIST, 0)
     return answer()
 
@@ -54,9 +54,9 @@ def download(name: str) -> Response:
 
 
 def _finished(name: str) -> Path:
-    if not station().report.state.ready:
+    if not (path := station().report.file(name)):
         abort(404, "No report has been made yet.")
-    return station().report.folder / name
+    return path
 
 
 @routes.get("/report")

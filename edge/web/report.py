@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import threading
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import NamedTuple
 
 from edge.errors import PhonotomeError
@@ -22,8 +22,8 @@ class Report:
     """It holds clips of takes, so it is kept outside the project, and only while the service runs."""
 
     def __init__(self, project_folder: Path) -> None:
-        self._project, self._scratch = project_folder.absolute(), TemporaryDirectory(prefix="phonotome-")
-        self.folder = Path(self._scratch.name, "report")
+        self._project = project_folder.absolute()
+        self._folder: Path | None = None
         self.state = ReportState()
         self._lock = threading.Lock()
         self._process: subprocess.Popen[str] | None = None
@@ -32,16 +32,22 @@ class Report:
         with self._lock:
             if self._process:
                 raise PhonotomeError("a report is being made already")
-            shutil.rmtree(self.folder, ignore_errors=True)
-            process = start_command("phonemes", self._project, "-o", self.folder, *["--guesses"] * guesses)
+            self._remove()
+            self._folder = Path(mkdtemp(prefix="phonotome-"))
+            process = start_command("phonemes", self._project, "-o", self._folder, *["--guesses"] * guesses)
             self._process, self.state = process, ReportState(working=True, guesses=guesses)
         threading.Thread(target=self._await, args=[process], name="report", daemon=True).start()
+
+    def file(self, name: str) -> Path | None:
+        """Of a finished report."""
+        folder = self._folder
+        return folder / name if folder and self.state.ready else None
 
     def _await(self, process: "subprocess.Popen[str]") -> None:
         lines = last_lines(process.communicate()[1], self._project)
         with self._lock:
             if self._process is process:
-                ready = (self.folder / "report.html").exists()
+                ready = bool(self._folder and (self._folder / "report.html").exists())
                 message = "\n".join(lines).replace("--guesses takes", "The box above takes")
                 self._process = None
                 self.state = ReportState(False, ready, self.state.guesses, message or "It was cut short." * (not ready))
@@ -51,9 +57,9 @@ class Report:
             if self._process:
                 self._process.kill()
                 self._process.wait()
-            self._process, self.state = None, ReportState()
-            shutil.rmtree(self.folder, ignore_errors=True)
+            self._remove()
 
-    def close(self) -> None:
-        self.forget()
-        self._scratch.cleanup()
+    def _remove(self) -> None:
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+        self._folder, self._process, self.state = None, None, ReportState()

@@ -56,7 +56,7 @@ def download() -> Response:
             zipped = Zipped(stream)
             try:
                 exporter = Exporter(own.project, result, zipped, archive=wanted.archive, sound=wanted.sound)
-                exporter.run(own.upkeep.labels.annotator(fresh=True))
+                exporter.run(own.upkeep.labels.annotator())
                 zipped.finish()
             except Exception as error:  # It breaks the connection, which tells the browser.
                 failures.append(error)

@@ -11,6 +11,7 @@ from edge.recorder.glances import Glance, glance_at, stale_takes, store_glances
 from edge.recorder.project import Project
 from edge.recorder.recorder import Recorder
 from edge.recorder.takes import Take, list_takes
+from edge.recorder.words import work_stamp
 from edge.sync.outbox import copied
 from edge.sync.service import BackgroundSync, SyncStatus
 from edge.web.labels import Labels
@@ -23,13 +24,11 @@ STATUS_EVERY_S = 2
 GLANCES_AT_ONCE = 200
 QUICK_TAKE_S = 30
 
-_NO_HUB = SyncStatus(False, False, None, None, 0, [], 0)
-
 
 class Upkeep:
     def __init__(self, project: Project, recorder: Recorder, sync: BackgroundSync) -> None:
         self._project, self._recorder, self._sync = project, recorder, sync
-        self.labels = Labels(project)
+        self.labels = Labels(recorder)
         self.backed_up: Callable[[], set[str]] = set
         """Gives the ids of the takes that have a verified copy elsewhere than on the hub."""
         self.waiting = 0
@@ -43,6 +42,8 @@ class Upkeep:
         self._edition: object = None
         self._sweep: list[object] | None = project.db.get("glanced")
         """The names and the corrections that the glances show, once none is owed."""
+        self._taught = work_stamp(project)
+        """The corrections that the recorder has been asked to learn from."""
         self._owed: dict[str, None] = {}
         self._wake, self._closing = threading.Event(), False
         self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
@@ -95,24 +96,24 @@ class Upkeep:
     def _update_status(self) -> None:
         if self._status_wanted and time.monotonic() > self._status_at + STATUS_EVERY_S:
             self._status_wanted, self._status_at = False, time.monotonic()
-            db, status, safe = self._project.db, _NO_HUB, self.backed_up()
-            if self._recorder.settings.sync.broker or db.value("SELECT 1 FROM receipts LIMIT 1"):
-                status, safe = self._sync.status(), safe | copied(self._project)
-            takes = db.column("SELECT id FROM takes WHERE frames IS NOT 0")
+            status, safe = self._sync.status(), copied(self._project) | self.backed_up()
+            takes = self._project.db.column("SELECT id FROM takes WHERE frames IS NOT 0")
             self._status = status._replace(takes_without_copy=sum(take not in safe for take in takes))
 
     def _work(self) -> Iterator[None]:
         """It gives way to a change, and goes on after it."""
-        db, labels, now = self._project.db, self.labels, time.monotonic()
-        settled, rested = now > self._settled_at, now > self._rested_at
-        if (edition := (db.edition(), settled, rested)) == self._edition:
+        db, now = self._project.db, time.monotonic()
+        settled, rested, learning = now > self._settled_at, now > self._rested_at, self._recorder.state().catching_up
+        if (edition := (db.edition(), settled, rested, learning)) == self._edition:
             return
-        self._edition, before = edition, labels.work_seen
-        labels.annotator(fresh=settled)
-        if before not in (None, labels.work_seen):
+        self._edition = edition
+        if settled and self._taught != (work := work_stamp(self._project)):
+            self._taught, learning = work, True
             self._recorder.refresh()
-        labels.sounds()
-        self._plan_sweep(rested=rested)
+            self._edition = None
+        self.labels.sounds()
+        if not learning:
+            self._plan_sweep(rested=rested)
         self._owed = dict.fromkeys(self._stale(settled=settled)) | self._owed
         while self._owed and self._edition is not None:
             self.waiting, began_s = len(self._owed), time.thread_time()
@@ -128,7 +129,7 @@ class Upkeep:
     def _plan_sweep(self, *, rested: bool) -> None:
         """Names change the labels of every take, and so do corrections, though far less."""
         before, names = self._sweep, [*self.labels.names_stamp(), self.labels.recipe.settings.analysis.language]
-        now: list[object] = [names, self.labels.work_seen]
+        now: list[object] = [names, self._taught]
         if before is None:
             self._sweep = now
         elif names != before[0] or (now != before and rested and not self._owed):

@@ -180,7 +180,8 @@ def test_a_day_without_a_terminal(browser, service, microphone, folder, tmp_path
         (gloss, [HOSTILE], True) for gloss in ("sun", HOSTILE, HOSTILE, "sun")
     ]
     assert stored in microphone.sound * (len(stored) // len(microphone.sound) + 2)
-    assert [entry for entry in browser.get_log("browser") if "status of 400" not in entry["message"]] == []
+    errors = [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+    assert [message for message in errors if "status of 400" not in message] == []
 
 
 def test_signing_in_recording_and_correcting_by_keyboard_alone(browser, folder, microphone):

@@ -23,6 +23,7 @@ from edge.recorder import stored
 from edge.recorder.project import Project
 from edge.recorder.takes import list_takes, path_of
 from edge.recorder.tiers import Annotator
+from edge.web import upkeep
 from edge.web.station import Action, Field
 from edge.web.transfer import SMALL_BYTES
 from tools.page_rig import Service, served, until
@@ -131,6 +132,23 @@ def test_an_extension_records_adds_a_form_and_powers_off(folder, microphone, tmp
 
     assert edge.serve(folder, port=0, device="no such card", extensions=[button], stop=threading.Event())
     assert (tmp_path / "off").exists()
+
+
+def test_corrections_reach_the_suggestions_once_they_have_settled(folder, monkeypatch):
+    monkeypatch.setattr(upkeep, "SETTLE_S", 0.1)
+    stop = threading.Event()
+
+    @contextmanager
+    def correct(station):
+        page = Service(None, station.address[1])
+        spans = dict(page.get("takes/1")["tiers"])["phones"]
+        page.post("takes/1/marks", marks=[["phones", *span[:2], "ʘ"] for span in spans])
+        assert until(lambda: "ʘ" in labels(page, 2, "phones"), 30)
+        assert until(lambda: 2 in [take["number"] for take in page.get("takes?phone=%CA%98")["takes"]], 30)
+        stop.set()
+        yield
+
+    edge.serve(folder, port=0, device="no such card", extensions=[correct], stop=stop)
 
 
 def test_the_check_up_gives_the_doctors_verdicts(folder, tmp_path):
