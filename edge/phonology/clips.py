@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from edge.errors import PhonotomeError
 from edge.phonology.word import Word
 
-MOST_EMBEDDED_BYTES = 8_000_000  # about 800 words, and a page that can still be sent by e-mail
+MOST_EMBEDDED_BYTES = 8_000_000  # about 1,000 words, and a page that can still be sent by e-mail
 LONGEST_EMBEDDED_S = 8.0
 MARGIN_S = 0.05
 
