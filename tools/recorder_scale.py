@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,13 +22,14 @@ import soundfile
 
 from edge.audio.finding import find_sounds
 from edge.pipeline import Reading
+from edge.recorder.project import Project
 from tools.recorder_rig import alsa_config, babble, in_24_bits
 
 RATE_HZ, WORDS, HOURS = 16000, 10_000, 10
 
 _CALL = """import json, sys, time, edge
 name, arguments, options = json.loads(sys.argv[1])
-call, options = getattr(edge, name), options | ({"confirm": bool} if name == "erase" else {})
+call, options = getattr(edge, name), options | ({"confirm": True} if name == "erase" else {})
 began = time.process_time()
 result = call(*arguments, **options)
 list(result) if name == "doctor" else None
@@ -77,6 +79,7 @@ def steps(project: Path, scratch: Path, number: int) -> list[Step]:
         Step("erase", ["erase", project, "--take", take, "--take", number + 1, "--yes"], (
             "erase", [project], {"takes": [take, str(number + 1)]},
         )),
+        Step("sounds", ["sounds", project], ("sounds", [project], {})),
         Step("export", ["export", project, "-o", out], ("export", [project, out], {})),
         Step("export again", ["export", project, "-o", out], ("export", [project, out], {})),
         Step("read back", ["import", project, out], ("import_files", [project, out], {})),
@@ -117,7 +120,8 @@ def main() -> None:
     for size in args.sizes.split(","):
         sounds, project = args.folder / f"{size}-sounds", args.folder / size
         if not sounds.exists():
-            make_sounds(size, sounds, args.speech)
+            with ProcessPoolExecutor(1) as other:  # A command's peak memory starts from its parent's.
+                other.submit(make_sounds, size, sounds, args.speech).result()
         for way in args.by.split(","):
             (scratch / "disk").mkdir(parents=True, exist_ok=True)
             (scratch / "in.raw").write_bytes(in_24_bits(babble(3)))
@@ -133,8 +137,6 @@ def main() -> None:
 
 
 def _next_number(folder: Path) -> int:
-    from edge.recorder.project import Project
-
     with Project(folder) as project, project.writing():
         return project.next_number()
 

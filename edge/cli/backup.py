@@ -1,8 +1,9 @@
 import argparse
-import sys
 from pathlib import Path
 
+from edge.cli.files import report
 from edge.cli.projects import add_project_argument
+from edge.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +15,5 @@ def run(args: argparse.Namespace) -> int:
     from edge.jobs.backup import backup
 
     result = backup(args.project, args.disk)
-    print(f"{result.takes} take{'s' * (result.takes != 1)} checked in {result.folder}.", *result.notes)
-    for error in result.errors:
-        print(f"phonotome: {error}", file=sys.stderr)
-    return int(bool(result.errors))
+    print(f"{counted(result.takes, 'take')} checked in {result.folder}")
+    return report(result.notes, result.errors)

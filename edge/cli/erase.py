@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"Erase {what}? It cannot be undone. [yes/no] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
-    erased = erase(args.project, takes=args.take, speaker=args.speaker, confirm=lambda takes: args.yes or ask(takes))
+    erased = erase(args.project, takes=args.take, speaker=args.speaker, confirm=args.yes or ask)
     print(f"Erased {counted(len(erased), 'take')}. The hub follows at the next sync, and a backup at its next run.")
     print("Exports and phonemic reports are not touched.")
     return 0

@@ -19,6 +19,7 @@ from edge.audio.files import Block
 from edge.audio.finding import PathLike
 from edge.audio.mono import Mono
 from edge.audio.takes import Format, TakeFile
+from edge.device.backup import backed_up
 from edge.dsp.gateway import vector_path
 from edge.errors import PhonotomeError
 from edge.pipeline import FULL, plan_for
@@ -30,6 +31,8 @@ from edge.settings import Settings, changed, load_settings
 from edge.sync.conversation import Conversation, Pace
 from edge.sync.link import LinkError, address_of
 from edge.sync.messages import SMALLEST_PIECE, AskNews, checked_name
+from edge.sync.outbox import copied
+from edge.wording import counted
 
 LISTEN_S, TIMED_S = 1, 3
 QUIET_DB = -70
@@ -70,7 +73,9 @@ def doctor(
         "speed": partial(_speed, settings),
         "broker": partial(_broker, settings),
     }
-    for name, check in (checks | ({"project": partial(_project, folder)} if is_project(folder) else {})).items():
+    for name, check in (
+        checks | ({"project": partial(_project, folder)} if project or is_project(folder) else {})
+    ).items():
         try:
             yield Check(name, *check())
         except (PhonotomeError, OSError) as error:
@@ -190,12 +195,16 @@ def _broker(settings: Settings) -> _Result:
 
 
 def _project(folder: Path) -> _Result:
+    if not is_project(folder):
+        return "warning", f"{folder} is not a project yet; “record” or “import” makes it"
     with Project(folder) as project:
         if (damage := project.db.value("PRAGMA quick_check")) != "ok":
             return "failed", f"the database is damaged ({damage}); restore it from a backup. The takes are plain WAVs"
         takes = list_takes(project)
         if missing := [take.stem for take in takes if take.frames and not path_of(project, take).exists()]:
-            return "failed", f"{len(missing)} takes have no file, such as {missing[0]}; restore them from a backup"
-    if unnamed := sum(not take.speakers for take in takes):
-        return "warning", f"{unnamed} of {len(takes)} takes have no speaker; name them with “phonotome takes”"
-    return "ok", f"{len(takes)} takes"
+            return "failed", f"no file for {counted(len(missing), 'take')}, such as {missing[0]}; restore a backup"
+        safe = copied(project) | backed_up(project)
+    unnamed, single = [take for take in takes if not take.speakers], sum(take.id not in safe for take in takes)
+    faults = [f"no speaker in {len(unnamed):,}, such as take {take.number} (“phonotome takes”)" for take in unnamed[:1]]
+    faults += [f"no second copy of {single:,} (“phonotome backup”)"] * bool(single)
+    return "warning" if faults else "ok", "; ".join([counted(len(takes), "take"), *faults])

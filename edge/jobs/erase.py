@@ -16,9 +16,9 @@ def erase(
     *,
     takes: str | int | Sequence[str | int] = (),
     speaker: str | None = None,
-    confirm: Callable[[list[Take]], bool],
+    confirm: bool | Callable[[list[Take]], bool],
 ) -> list[Take]:
-    """Remove takes, or a speaker with every take that they are heard in, if `confirm` agrees to that list.
+    """Remove takes, or a speaker with every take that they are heard in, if `confirm` is true or agrees to them.
 
     The model is learnt again without them, and the next sync takes them out of the hub.
     """
@@ -27,7 +27,7 @@ def erase(
     with Project(project) as opened, opened.writing():
         repair(opened)
         doomed = find_takes(opened, takes) if speaker is None else takes_of(opened, find_speaker(opened, speaker).name)
-        if not confirm(doomed):
+        if not (confirm(doomed) if callable(confirm) else confirm):
             raise PhonotomeError("nothing was erased; answer yes, or pass --yes")
         erase_takes(opened, doomed, speaker)
     return doomed

@@ -1,13 +1,16 @@
 """Removing takes and speakers for good."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from edge.atomic import sync_folder
 from edge.errors import PhonotomeError
 from edge.recorder.consent import ERASED, NONE, withdraw, withdraw_take
 from edge.recorder.ids import speaker_id
-from edge.recorder.learning import learn
+from edge.recorder.learning import labelling, learn
 from edge.recorder.project import MODEL, TAKES, Project
+from edge.recorder.sounds import Sounds
+from edge.recorder.stored import recipe_of
 from edge.recorder.takes import Take, list_takes, path_of
 
 
@@ -21,6 +24,8 @@ def erase_takes(project: Project, takes: Sequence[Take], speaker: str | None = N
         raise PhonotomeError("stop recording before erasing the take that is under way")
     db = project.db
     with project.learning:
+        key, named = recipe_of(project).key, db.mapping("SELECT id, name FROM namings WHERE NOT retired AND name != ''")
+        before = labelling(project) if named else None
         with db.change():
             for take in takes:
                 withdraw_take(project, take, ERASED)
@@ -32,9 +37,18 @@ def erase_takes(project: Project, takes: Sequence[Take], speaker: str | None = N
                 withdraw(project, speaker_id(speaker), NONE)
                 db.run("DELETE FROM speakers WHERE id = ?", speaker_id(speaker))
             db.run("DELETE FROM namings WHERE id NOT IN (SELECT naming FROM anchors)")
+            if before and (lost := {named[own] for own in named.keys() - {*db.column("SELECT id FROM namings")}}):
+                _anchor_again(Sounds(project, key, before), lost)
             db.run("DELETE FROM state WHERE key IN ('model', 'learnt')")
         # After a power cut here, `repair` finishes the job.
         for path in [*(path_of(project, take) for take in takes), project.folder / MODEL]:
             path.unlink(missing_ok=True)
         sync_folder(project.folder / TAKES)
         learn(project)
+
+
+def _anchor_again(sounds: Sounds, names: Iterable[str]) -> None:
+    """A name whose tokens are all erased passes to the tokens that bear it in other takes, if there are any."""
+    for name in sorted(names):
+        with suppress(PhonotomeError):
+            sounds.name([name], name)

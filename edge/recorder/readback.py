@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from edge.annotations.elan import Lineage, Media
 from edge.annotations.elan_reading import read_elan
+from edge.annotations.outputs import is_untouched
 from edge.annotations.textgrid import Interval
 from edge.annotations.textgrid_reading import folded, read_all_tiers
 from edge.errors import PhonotomeError
@@ -115,6 +116,8 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
     keyed = partial(comparing.as_in_elan if elan else comparing.as_in_textgrid, duration_s=take.duration_s)
     new = {name: dict.fromkeys(comparing.keys_of(tier, elan=elan)) for name, tier in theirs.items()}
     notes, nearest = [], _parent(project, take, new, keyed, place)
+    if nearest is None and _is_machine_made(file):
+        nearest = {name: tier for name, tier in theirs.items() if name in machine}
     base, unknown = with_checked(annotator.tiers(take)) if nearest is None else nearest, nearest is None
     marks: list[Mark] = []
     for name, tier in theirs.items():
@@ -146,6 +149,14 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
     except PhonotomeError as error:
         raise PhonotomeError(f"{file.path}: {error}") from error
     return ReadBack(take, len(marks), notes)
+
+
+def _is_machine_made(file: Annotations) -> bool:
+    """Whether it is as `segment` or another project wrote it, so that only what is checked in it is a person's.
+
+    The labels in `align`'s files, which have words and no clusters, are all a person's.
+    """
+    return ("clusters" in file.tiers or "words" not in file.tiers) and is_untouched(file.path)
 
 
 def _parent(

@@ -17,7 +17,7 @@ from edge.jobs import catching_up, workers
 from edge.languages import load_language
 from edge.recorder import stored
 from edge.recorder.learning import labelling, learn
-from edge.recorder.marks import Mark, add_marks, painted, undo
+from edge.recorder.marks import Mark, add_marks, marks_by_take, painted, undo
 from edge.recorder.names import add_naming
 from edge.recorder.project import Project
 from edge.recorder.prompts import prompts_of, read_prompts, store_prompts
@@ -195,7 +195,7 @@ def test_a_wrong_setting_is_named(tmp_path, text, named):
 @pytest.mark.parametrize("name", ["ZOOM-2.wav", "2.5", "-2", "take 2", "9-12"])
 def test_a_name_that_only_holds_a_number_erases_nothing(project, name):
     with pytest.raises(PhonotomeError, match="has no take"):
-        edge.erase(project.folder, takes=name, confirm=bool)
+        edge.erase(project.folder, takes=name, confirm=True)
 
 
 def test_ranges_and_searches_choose_takes(project):
@@ -203,7 +203,7 @@ def test_ranges_and_searches_choose_takes(project):
     assert [take.number for take in edge.takes(project.folder, gloss="cafe", speakers="bo")] == [2]
     edge.takes(project.folder, 3, form="ʘa")
     assert [take.number for take in edge.takes(project.folder, phone="ʘ")] == [3]
-    assert [take.number for take in edge.erase(project.folder, takes="3,1", confirm=bool)] == [1, 3]
+    assert [take.number for take in edge.erase(project.folder, takes="3,1", confirm=True)] == [1, 3]
 
 
 def test_no_misspelling_or_repeated_command_voids_a_withdrawal(project, recording):
@@ -218,7 +218,7 @@ def test_no_misspelling_or_repeated_command_voids_a_withdrawal(project, recordin
 def test_an_erased_take_returns_neither_with_its_card_nor_with_an_export(project, tmp_path, run_command, played):
     run_command("record", project.folder, "--device", "mic", "--seconds", 1, "--speaker", "Bo", mic=played)
     edge.export(project.folder, tmp_path / "out")
-    edge.erase(project.folder, speaker="Bo", confirm=bool)
+    edge.erase(project.folder, speaker="Bo", confirm=True)
     for files in (tmp_path / "out", [tmp_path / "0.wav", tmp_path / "1.wav"]):
         result = edge.import_files(project.folder, files)
         assert result.erased and not result.added and not result.errors
@@ -287,3 +287,23 @@ def test_a_decayed_take_does_not_replace_its_exported_copy(project, tmp_path):
     path.write_bytes(bytes(path.stat().st_size))
     edge.export(project.folder, tmp_path / "out", speaker="ama")
     assert [file.read_bytes() for file in tmp_path.glob("out/*.wav")] == [(tmp_path / "0.wav").read_bytes()]
+
+
+def test_a_name_outlives_the_takes_that_it_was_given_in(tmp_path, recording):
+    folder = tmp_path / "p"
+    edge.import_files(folder, recording("a.wav", seconds=4), speakers="Ama")
+    edge.sounds(folder, edge.sounds(folder)[0].label, name="ʘ")
+    edge.import_files(folder, recording("b.wav", 1, 4), speakers="Bo")
+    edge.erase(folder, speaker="Ama", confirm=True)
+    assert edge.sounds(folder, "ʘ")[0].named
+
+
+def test_guesses_made_elsewhere_are_not_taken_for_a_persons_work(project, tmp_path):
+    take = list_takes(project)[0]
+    edge.sounds(project.folder, edge.sounds(project.folder)[0].label, name="ʘ")
+    add_marks(project, take, [Mark("phones", 0.3, 0.4, "ɮ"), Mark("notes", 0, 1, "wind")])
+    edge.export(project.folder, tmp_path / "out", takes=1)
+    edge.segment(tmp_path / "1.wav", tmp_path / "out/guessed", language="fr")
+    assert not edge.import_files(tmp_path / "q", [tmp_path / "out", tmp_path / "1.wav"]).errors
+    marks = marks_by_take(Project(tmp_path / "q"))
+    assert {(mark.tier, mark.label) for own in marks.values() for mark in own} == {("phones", "ɮ"), ("notes", "wind")}
