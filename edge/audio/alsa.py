@@ -9,6 +9,7 @@ import numpy as np
 
 from edge.audio.takes import Format
 from edge.errors import PhonotomeError
+from edge.wording import counted
 
 PERIOD_S = 0.06
 BUFFER_S = 6  # what the card is asked to hold while nobody reads
@@ -71,6 +72,10 @@ class Microphone:
         self.gain: int | None = None
         """In percent of the card's range; None if it has no control."""
         self.set_gain(gain)
+
+    @property
+    def description(self) -> str:
+        return f"{self.format.rate_hz} Hz, {counted(self.format.channels, 'channel')}, {self.sample_format}"
 
     def _open(self, rate_hz: int, channels: int, sample_format: str) -> tuple[Any, dict[str, Any]]:
         alsa, reason = self._alsa, "it offers none of the formats " + ", ".join(SAMPLE_BYTES)

@@ -29,5 +29,5 @@ def run(args: argparse.Namespace) -> int:
 
     erased = erase(args.project, takes=args.take, speaker=args.speaker, confirm=args.yes or ask)
     print(f"Erased {counted(len(erased), 'take')}. The hub follows at the next sync, and a backup at its next run.")
-    print("Exports and phonemic reports are not touched.")
+    print("Exports, reports and other copies are not touched.")
     return 0

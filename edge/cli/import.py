@@ -28,10 +28,10 @@ def run(args: argparse.Namespace) -> int:
     result = import_files(
         args.project, args.files, speakers=args.speaker, settings_file=args.settings, progress=True, **options
     )
-    for path, take in result.known if len(result.known) <= MOST_LISTED else ():
-        print(f"{path} is already take {take.number}")
-    if len(result.known) > MOST_LISTED:
-        print(f"{len(result.known):,} sound files are takes already")
+    if len(result.known) > (0 if result.corrected else MOST_LISTED):
+        print(f"The project already has the sound of {counted(len(result.known), 'file')}")
+    else:
+        print(*(f"{path} is already take {take.number}\n" for path, take in result.known), sep="", end="")
     if result.added or not (result.corrected or result.described):
         seconds = sum(take.duration_s for take in result.added)
         print(f"Added {counted(len(result.added), 'take')} ({seconds:,.1f} s) to {args.project}")
@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
         changed = counted(sum(changes for *_, changes in result.corrected), "change")
         print(f"Read back {counted(len(result.corrected), 'annotation file')}, with {changed}")
     for path, takes in result.described:
-        print(f"{path}: new glosses, forms or speakers for {counted(takes, 'take')}")
+        if takes or not result.corrected:
+            print(f"{path}: new glosses, forms or speakers for {counted(takes, 'take')}")
     if result.erased:
         left_out = f"{counted(len(result.erased), 'file')} of erased takes, such as {result.erased[0]}"
         result.notes.append(f"left out {left_out}. To have such a sound back, import it alone")

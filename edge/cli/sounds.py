@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if not found:
         print("The name is taken away." if args.labels else "No sounds yet: record or import some speech.")
         return 0
-    print("sound\tby\tguess\ttokens\tF1\tF2\ttakes to hear")
+    print(f"sound\tby\tguess\t{'tokens' if found[0].ipa else 'frames'}\tF1\tF2\ttakes to hear")
     for sound in found:
         row(sound.label, "person" if sound.named else "machine", sound.ipa, sound.tokens, sound.sample)
         for part, half in enumerate(sound.halves, 1):

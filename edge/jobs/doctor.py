@@ -99,8 +99,7 @@ def _microphone(settings: Settings) -> _Result:
         samples, meter = heard.result(5 * LISTEN_S), Meter()
     except TimeoutError:
         return "failed", f"{microphone.device} opens but gives no sound; plug it in again, or choose another --device"
-    rate_hz, channels, _ = microphone.format
-    about = f"{microphone.device}: {rate_hz} Hz, {channels} channels, {microphone.sample_format}"
+    about = f"{microphone.device}: {microphone.description}"
     if not samples.size or np.ptp(samples) < DEAD_SWING:
         return "failed", f"{about}; dead silent. Check its plug, switch, battery and gain"
     clipped = meter.hear(samples, LISTEN_S)

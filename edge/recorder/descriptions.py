@@ -32,6 +32,7 @@ def read_descriptions(project: Project, path: Path, sources: Sources) -> Describ
     rows = list(read_table(path, ["clip"], ["take", "gloss", "form", "speakers"], aliases=_ALIASES))
     changed, strays, stale, lines = 0, list[int](), list[int](), dict[str, int]()
     with project.db.change():
+        known = set(project.db.column("SELECT name FROM speakers"))
         for line, cells in rows:
             try:
                 if not (take := _take_of(project, cells, sources)):
@@ -46,10 +47,12 @@ def read_descriptions(project: Project, path: Path, sources: Sources) -> Describ
                 changed += _add_speakers(project, take, cells["speakers"]) or bool(fresh)
             except PhonotomeError as error:
                 raise PhonotomeError(f"{path}, line {line}: {error}; nothing in the table was taken") from error
+        new = sorted({*project.db.column("SELECT name FROM speakers")} - known)
     if strays and not lines:
         raise NoOwnerError(f"{path}: no row names a take, or a file that was imported")
     reasons = [("with no take here", strays), ("with a gloss or form that was replaced since", stale)]
     notes = [f"passed over {counted(len(own), 'row')} {why}, first on line {own[0]}" for why, own in reasons if own]
+    notes += [f"new speakers, who have not consented yet: {', '.join(new[:20])}"] * bool(new)
     return Described(changed, notes)
 
 

@@ -91,7 +91,9 @@ def chosen_takes(project: Project, *, archive: bool, only: Take | list[Take] | N
     result.notes.extend(f"take {take.number} is still being recorded" for take in every if take.frames is None)
     if archive:
         held, silent = (sum(take.consent == level for take in every) for level in (NONE, RESULTS))
-        kept_out = [counted(held, "take")] * bool(held) + [f"the sound of {counted(silent, 'take')}"] * bool(silent)
+        kept_out = [counted(held, "take")] * bool(held) + [
+            f"the sound of {counted(silent, 'other take' if held else 'take')}"
+        ] * bool(silent)
         result.notes.extend([f"consent kept {' and '.join(kept_out)} out of the archive"] * bool(kept_out))
     return result
 

@@ -115,9 +115,8 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
         theirs[name] = [own for own in theirs[name] if own.label]
     keyed = partial(comparing.as_in_elan if elan else comparing.as_in_textgrid, duration_s=take.duration_s)
     new = {name: dict.fromkeys(comparing.keys_of(tier, elan=elan)) for name, tier in theirs.items()}
-    notes, nearest = [], _parent(project, take, new, keyed, place)
-    if nearest is None and _is_machine_made(file):
-        nearest = {name: tier for name, tier in theirs.items() if name in machine}
+    guesses = {name: tier for name, tier in theirs.items() if name in machine}
+    notes, nearest = [], guesses if _is_machine_made(file) else _parent(project, take, new, keyed, place)
     base, unknown = with_checked(annotator.tiers(take)) if nearest is None else nearest, nearest is None
     marks: list[Mark] = []
     for name, tier in theirs.items():

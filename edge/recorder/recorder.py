@@ -228,7 +228,7 @@ class Recorder:
             self._lead_in.clear()
         wanted, (rate_hz, channels, _) = self._capture.settings, microphone.format
         if (rate_hz, channels, microphone.sample_format) != (wanted.rate_hz, wanted.channels, wanted.format):
-            self.notify(f"The card gives {rate_hz} Hz, {channels} channels, {microphone.sample_format}.")
+            self.notify(f"The card gives {microphone.description}.")
 
     def heard(self, data: bytes, lost_s: float | None) -> None:
         while self._disk.congested and self._request:  # The card's buffer holds the sound, or reports an overrun.

@@ -307,3 +307,5 @@ def test_guesses_made_elsewhere_are_not_taken_for_a_persons_work(project, tmp_pa
     assert not edge.import_files(tmp_path / "q", [tmp_path / "out", tmp_path / "1.wav"]).errors
     marks = marks_by_take(Project(tmp_path / "q"))
     assert {(mark.tier, mark.label) for own in marks.values() for mark in own} == {("phones", "ɮ"), ("notes", "wind")}
+    edge.export(tmp_path / "q", tmp_path / "again")
+    assert [changes for *_, changes in edge.import_files(tmp_path / "q", tmp_path / "out/guessed").corrected] == [0]
