@@ -115,7 +115,7 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
         theirs[name] = [own for own in theirs[name] if own.label]
     keyed = partial(comparing.as_in_elan if elan else comparing.as_in_textgrid, duration_s=take.duration_s)
     new = {name: dict.fromkeys(comparing.keys_of(tier, elan=elan)) for name, tier in theirs.items()}
-    guesses = {name: tier for name, tier in theirs.items() if name in machine}
+    guesses: Tiers = {name: tier for name, tier in theirs.items() if name in machine}
     notes, nearest = [], guesses if _is_machine_made(file) else _parent(project, take, new, keyed, place)
     base, unknown = with_checked(annotator.tiers(take)) if nearest is None else nearest, nearest is None
     marks: list[Mark] = []
