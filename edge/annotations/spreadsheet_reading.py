@@ -190,6 +190,10 @@ def _sheets(path: Path, data: bytes) -> list[_Reading]:
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         remedy = "is a stray cell far off?" if "Cell limit" in str(error) else "save it as xlsx"
         raise PhonotomeError(f"{path}: not a readable workbook ({error}); {remedy}") from error
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # calamine's, on some damaged xls files; it cannot be imported
+            raise
+        raise PhonotomeError(f"{path}: the workbook is damaged; open it and save it as xlsx") from error
     for name, sheet in sheets.items():
         if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
             raise PhonotomeError(f"{path}: “{name}” spans over {MOST_CELLS:,} cells; is a stray one far off?")
