@@ -86,10 +86,9 @@ def import_files(
                     given_language(recipe_of(opened))
                     result.notes.extend(welcome(opened, names, consent))
                 result.notes.extend(repair(opened))
-                for path, twin in result.known:
-                    result.notes.extend(f"{path}: {note}" for note in claim(opened, twin, names))
                 with Importer(opened, names, erased_too=alone) as importer:
                     sounds = _add(opened, importer, new, result, progress=progress)
+                result.notes.extend(claim(opened, [take for _, take in result.known], names))
                 opened.db.run("DELETE FROM speakers WHERE name = ? AND id NOT IN (SELECT speaker FROM voices)", unnamed)
                 result.errors.extend(catch_up(opened, settings.analysis.jobs, progress=progress))
         else:  # A person's edits need no lock, so they may come while the project is served.

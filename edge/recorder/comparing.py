@@ -23,6 +23,14 @@ def meant(tier: Sequence[Interval]) -> list[Interval]:
     return [own for i, own in enumerate(tier, 1) if not empty[i] or empty[i - 1] or empty[i + 1] or own[0] == own[1]]
 
 
+def where_unlike(one: Sequence[Interval], other: Sequence[Interval]) -> tuple[Sequence[Interval], Sequence[Interval]]:
+    """Both tiers without the intervals that they share. Most of a long tier comes back exactly as it left."""
+    if not all(label.strip() and end_s > start_s for tier in (one, other) for start_s, end_s, label in tier):
+        return one, other  # An empty label means something only by its neighbours.
+    shared = {*one}.intersection(other)
+    return [own for own in one if own not in shared], [own for own in other if own not in shared]
+
+
 def _key(start_s: float, end_s: float, label: str) -> Key:
     return round(start_s * 1e6), round(end_s * 1e6), _as_kept(label)
 
@@ -95,7 +103,9 @@ def _under(mark: Mark, tier: Sequence[Stretch]) -> Sequence[Stretch]:
 
 
 def clashes(marks: Sequence[Mark], now: Mapping[str, Sequence[Stretch]], base: Tiers) -> int:
-    known = {(name, _key(*own)) for name in {mark.tier for mark in marks} for own in base.get(name, ())}
-    known |= {(mark.tier, _key(*mark[1:])) for mark in marks}
+    """How many of a person's labels the marks cover that the file's author never saw."""
     lost = {(mark.tier, _key(*s[:3])) for mark in marks for s in _under(mark, now.get(mark.tier, ())) if s.by_person}
-    return len(lost - known)
+    lost.difference_update((mark.tier, _key(*mark[1:])) for mark in marks)
+    for name in {name for name, _ in lost}:
+        lost.difference_update((name, _key(*own)) for own in base.get(name, ()))
+    return len(lost)

@@ -5,6 +5,7 @@ All are kept, since any old file may come back. Each is about a thousandth of it
 """
 
 import json
+import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -58,5 +59,5 @@ def handed_out(project: Project, take: str) -> Iterator[tuple[str, Tiers]]:
         tiers: dict[str, list[Interval]] = {}
         for data in project.db.column("SELECT data FROM handouts WHERE rowid = ?", row):
             for name, rows in map(json.loads, zlib.decompress(data).splitlines()):
-                tiers.setdefault(name, []).extend(map(Interval._make, rows))
+                tiers.setdefault(name, []).extend(Interval(a, b, sys.intern(label)) for a, b, label in rows)
         yield digests, tiers

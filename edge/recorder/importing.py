@@ -21,6 +21,7 @@ from edge.recorder.ids import random_id, speaker_id, take_id
 from edge.recorder.project import TAKES, Project
 from edge.recorder.repair import bits_of
 from edge.recorder.takes import STEM, Take, add_take, file_checksum, find_take, list_takes, path_of, stem_of
+from edge.wording import counted
 
 BATCH_FILES, BATCH_S = 200, 600
 
@@ -57,6 +58,7 @@ def import_sound(project: Project, path: Path, speakers: Sequence[str] = ()) -> 
     """One file, as `Importer` adds it."""
     with Importer(project, speakers, erased_too=True) as importer:
         take, new, notes = importer.add(path)
+    notes += [] if new else claim(project, [find_take(project, take)], speakers)
     return Imported(find_take(project, take), new, notes)
 
 
@@ -75,13 +77,16 @@ def was_erased(project: Project, path: Path) -> bool:
     return bool(named and project.db.value(query, named[1], ERASED))
 
 
-def claim(project: Project, twin: Take, speakers: Sequence[str]) -> list[str]:
-    """Give these speakers to a take that came again, if it has none."""
-    if speakers and not twin.speakers:
-        set_speakers(project, twin.id, speakers)
-    elif {*map(speaker_id, speakers)} - {*map(speaker_id, twin.speakers)}:
-        return [f"take {twin.number} keeps its speakers ({', '.join(twin.speakers)}); “phonotome takes” changes them"]
-    return []
+def claim(project: Project, twins: list[Take], names: Sequence[str]) -> list[str]:
+    """Takes that came again get these speakers if they have none."""
+    with project.db.change():
+        for take in twins if names else ():
+            if not take.speakers:
+                set_speakers(project, take.id, names)
+    wanted = {*map(speaker_id, names)}
+    others = [take for take in twins if take.speakers and not wanted <= {*map(speaker_id, take.speakers)}]
+    about = f"other speakers stay in {counted(len(others), 'take')} that the project had"
+    return [f"{about}, such as take {take.number}; “phonotome takes” changes them" for take in others[:1]]
 
 
 class Importer:
@@ -117,7 +122,7 @@ class Importer:
                 draft = self._drafts[heard.digest] = self._copy(path, heard)
                 self._drafted_s += heard.frames / heard.rate_hz
                 return take_id(draft.secret), True, heard.notes
-        return twin.id, False, claim(self._project, twin, self._speakers)
+        return twin.id, False, []
 
     def _copy(self, path: Path, heard: _Heard) -> _Draft:
         try:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from edge.audio.takes import Format
 from edge.recorder.consent import set_speakers
@@ -17,7 +17,12 @@ from edge.recorder.takes import add_take, update_take
 MOST_EVENTS = 1000  # gaps, or changes of level, that a take lists
 GATHER_S = 0.25  # so that the end of a take and the start of the next cost the card one transaction
 
-_Write = Callable[[], object]
+
+class _Analysed(NamedTuple):
+    keeper: Keeper | None
+
+
+_News = Callable[[], object] | _Analysed | None
 
 
 @dataclass(eq=False)
@@ -60,7 +65,7 @@ class Ledger:
 
     def __init__(self, project: Project, warn: Callable[[str], None], settled: Callable[[float, bool], None]) -> None:
         self._project, self._warn, self._settled = project, warn, settled
-        self._queue: deque[tuple[OpenTake, _Write | None]] = deque()
+        self._queue: deque[tuple[OpenTake, _News]] = deque()
         self._passes: dict[OpenTake, Keeper | None] = {}
         self._wake, self._hurry, self._closing = threading.Event(), threading.Event(), False
         self.unsettled: set[str] = set()
@@ -68,15 +73,14 @@ class Ledger:
         self._thread = threading.Thread(target=self._run, name="ledger")
         self._thread.start()
 
-    def submit(self, take: OpenTake, write: _Write | None = None) -> None:
+    def submit(self, take: OpenTake, news: _News = None) -> None:
         """The take has changed, or has something more to write."""
-        self._queue.append((take, write))
+        self._queue.append((take, news))
         self._wake.set()
 
     def analysed(self, take: OpenTake, keeper: Keeper | None) -> None:
         """Live analysis has ended, with a whole pass at full exactness or without."""
-        self._passes[take] = keeper
-        self.submit(take)
+        self.submit(take, _Analysed(keeper))
 
     def begin(self, take: OpenTake) -> None:
         self.unsettled.add(take.id)
@@ -106,10 +110,10 @@ class Ledger:
                     self._hurry.wait(GATHER_S)
                 self._wake.clear()
                 if self._queue:
-                    passes = self._passes.copy()  # before the queue, which then holds all their findings
-                    self._write([self._queue.popleft() for _ in range(len(self._queue))], passes)
+                    self._write([self._queue.popleft() for _ in range(len(self._queue))])
 
-    def _write(self, items: list[tuple[OpenTake, _Write | None]], passes: dict[OpenTake, Keeper | None]) -> None:
+    def _write(self, items: list[tuple[OpenTake, _News]]) -> None:
+        self._passes |= {take: news.keeper for take, news in items if isinstance(news, _Analysed)}
         takes = dict.fromkeys(take for take, _ in items if take.id in self.unsettled)
         stored, kept = [take for take in takes if take.stored_frames is not None], set[OpenTake]()
         try:
@@ -117,17 +121,18 @@ class Ledger:
             with self._project.db.change():
                 for take in takes:
                     self._enter(take)
-                for write in filter(None, (write for _, write in items)):
-                    write()
+                for _, news in items:
+                    if callable(news):
+                        news()
                 for take in stored:
-                    if (keeper := passes.get(take)) and take.stored_frames == take.frames:
+                    if (keeper := self._passes.get(take)) and take.stored_frames == take.frames:
                         keeper.finish()
                         kept.add(take)
         except Exception as error:  # The sound is in its file, where the next start finds it.
             self._warn(f"The database could not be written: {error}")
             kept.clear()
         for take in stored:
-            if take in passes:
+            if take in self._passes:
                 del self._passes[take]
                 self.unsettled.discard(take.id)
                 self._settled(take.duration_s, take in kept)
@@ -141,9 +146,6 @@ class Ledger:
                 add_take(project, take.secret, take.number, **shape, **take.columns)
                 set_speakers(project, take.id, take.speakers)
             heard = {"gaps": take.gaps[:], "clipped": take.clipped, "exactness": take.exactness[:]}
-            heard |= {"frames": take.stored_frames, "ending": take.ending} | (
-                {"sha256": take.sha256} if take.sha256 else {}
-            )
-            update_take(project, take.id, **heard)
+            update_take(project, take.id, frames=take.stored_frames, ending=take.ending, sha256=take.sha256, **heard)
             if take.stored_frames == 0:
                 project.db.run("DELETE FROM takes WHERE id = ?", take.id)

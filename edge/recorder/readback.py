@@ -17,7 +17,7 @@ from edge.annotations.textgrid import Interval
 from edge.annotations.textgrid_reading import folded, read_all_tiers
 from edge.errors import PhonotomeError
 from edge.recorder import comparing
-from edge.recorder.comparing import MACHINE_CLUSTER, Key
+from edge.recorder.comparing import MACHINE_CLUSTER
 from edge.recorder.handouts import DIGITS, Tiers, handed_out, handout_of, is_known, keep
 from edge.recorder.ids import random_id
 from edge.recorder.marks import CHECKED, EXCLUDED, Mark, add_marks, holds_points, marks_of, with_checked, with_marks
@@ -29,8 +29,6 @@ from edge.wording import counted
 
 SUFFIXES = (".textgrid", ".eaf")
 LEEWAY_S = 0.1  # Programs disagree on the length of a compressed file.
-
-_Keyed = Callable[[Sequence[Interval]], dict[Key, Interval]]
 
 
 class Annotations(NamedTuple):
@@ -114,9 +112,13 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
     for name in theirs.keys() & {*machine, CHECKED, EXCLUDED}:  # Here, no label means silence.
         theirs[name] = [own for own in theirs[name] if own.label]
     keyed = partial(comparing.as_in_elan if elan else comparing.as_in_textgrid, duration_s=take.duration_s)
-    new = {name: dict.fromkeys(comparing.keys_of(tier, elan=elan)) for name, tier in theirs.items()}
+
+    def distance(name: str, before: Sequence[Interval]) -> int:
+        after, before = comparing.where_unlike(theirs[name], before)
+        return len({*comparing.keys_of(after, elan=elan)} ^ keyed(before).keys())
+
     guesses: Tiers = {name: tier for name, tier in theirs.items() if name in machine}
-    notes, nearest = [], guesses if _is_machine_made(file) else _parent(project, take, new, keyed, place)
+    notes, nearest = [], guesses if _is_machine_made(file) else _parent(project, take, list(theirs), distance, place)
     base, unknown = with_checked(annotator.tiers(take)) if nearest is None else nearest, nearest is None
     marks: list[Mark] = []
     for name, tier in theirs.items():
@@ -129,10 +131,13 @@ def read_back(project: Project, annotator: Annotator, file: Annotations, take: T
         if unknown and tier and name in machine and take.analysis != annotator.recipe.key:
             marks.append(Mark(name, *seen_s, ""))  # The guesses to come must not fill its gaps.
             before = ()
-        marks += comparing.changes(name, keyed(before), list(new[name]), seen_s, points=holds_points(before))
+        after, unlike = comparing.where_unlike(tier, before)
+        keys = list(dict.fromkeys(comparing.keys_of(after, elan=elan)))
+        marks += comparing.changes(name, keyed(unlike), keys, seen_s, points=holds_points(before))
         if not tier and name not in {*now, *base}:
             marks.append(Mark(name, 0, take.duration_s, ""))  # so that the empty tier is kept
-    marks = comparing.confirmed(new.get(CHECKED, {}).keys() - keyed(base.get(CHECKED, ())).keys(), theirs) + marks
+    checks = {*comparing.keys_of(theirs.get(CHECKED, ()), elan=elan)} - keyed(base.get(CHECKED, ())).keys()
+    marks = comparing.confirmed(checks, theirs) + marks
     marks = list(dict.fromkeys(reversed(marks)))[::-1]
     if unknown and any(mark.tier in machine for mark in marks):
         notes.append("it was not exported from this project, so all that differs from the analysis counts as yours")
@@ -159,23 +164,19 @@ def _is_machine_made(file: Annotations) -> bool:
 
 
 def _parent(
-    project: Project, take: Take, new: Mapping[str, Mapping[Key, None]], keyed: _Keyed, place: str
+    project: Project, take: Take, names: list[str], distance: Callable[[str, Sequence[Interval]], int], place: str
 ) -> Tiers | None:
     """The version that the file was made from: the nearest.
 
     But a file that was read back from this place, and has been saved since as it was before, was changed back.
     """
     best, least, last_read = None, float("inf"), None
-    known: dict[str, tuple[Sequence[Interval], int]] = {}
     for digests, version in handed_out(project, take.id):
-        for name, keys in new.items():
-            if name not in known or known[name][0] != version.get(name, ()):
-                known[name] = version.get(name, ()), len(keys.keys() ^ keyed(version.get(name, ())).keys())
-        if not (distance := sum(own for _, own in known.values())):
+        if not (apart := sum(distance(name, version.get(name, ())) for name in names)):
             return last_read or version
         last_read = last_read or (version if place in digests else None)
-        if distance < least:
-            best, least = version, distance
+        if apart < least:
+            best, least = version, apart
     return best
 
 
