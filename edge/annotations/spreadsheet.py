@@ -1,35 +1,43 @@
 """Tables that are safe to open in a spreadsheet."""
 
+import codecs
 import csv
 import io
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from edge.atomic import replacing
 
+_ROWS_AT_ONCE = 1000
 _RISKY_STARTS = frozenset("=+-@' ")
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write a TSV, row by row. Text that a spreadsheet would run gets a `'` before it, which `read_table` removes.
+    with replacing(path) as file:
+        file.writelines(table_text(header, rows))
+
+
+def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    """A TSV, as pieces of UTF-8. Text that a spreadsheet would run gets a `'` before it, which `read_table` removes.
 
     A tab inside a cell becomes a space.
     """
-    # Without the byte order mark, Excel garbles IPA.
-    with replacing(path) as file:
-        text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="backslashreplace", newline="")
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerows(
+    yield codecs.BOM_UTF8  # Without it, Excel garbles IPA.
+    lines = chain([header], rows)
+    while True:
+        csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(
             [
                 _guarded(cell)
                 if isinstance(cell, str) and (cell[:1] in _RISKY_STARTS or not cell.isprintable())
                 else cell
                 for cell in row
             ]
-            for row in chain([header], rows)
+            for row in islice(lines, _ROWS_AT_ONCE)
         )
-        text.detach()
+        if not text.tell():
+            return
+        yield text.getvalue().encode(errors="backslashreplace")
 
 
 def is_formula(text: str) -> bool:

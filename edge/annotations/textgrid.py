@@ -1,18 +1,9 @@
 """Praat TextGrids, written interval by interval so that any length fits in memory."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from edge.annotations.lines import Lines
-
-
-def __getattr__(name: str) -> Any:
-    """The reader's names, for the modules that still look for them here."""
-    if name.startswith("__"):
-        raise AttributeError(name)
-    from edge.annotations import textgrid_reading
-
-    return getattr(textgrid_reading, name)
 
 
 class Interval(NamedTuple):

@@ -13,7 +13,7 @@ from edge.analysis.tracks import Tracker
 from edge.annotations.outputs import Outputs
 from edge.annotations.pairing import beside, namesakes
 from edge.annotations.segment_table import measure_cells
-from edge.annotations.spreadsheet import write_table
+from edge.annotations.spreadsheet import table_text
 from edge.annotations.textgrid import Interval
 from edge.annotations.textgrid_reading import find_textgrids, is_textgrid, pick_tier, read_textgrid
 from edge.audio.finding import Input, PathLike, find_sounds
@@ -76,7 +76,7 @@ def measure(
         if errors and not count:  # An earlier table stays.
             raise PhonotomeError("\n".join([f"no file could be measured, of {len(inputs):,}", *errors[:10]]))
 
-    path = outputs.made("measurements", ".tsv", lambda path: write_table(path, COLUMNS, all_rows()))
+    path = outputs.write("measurements", ".tsv", table_text(COLUMNS, all_rows()))
     return Measured(path, count, errors, notes + outputs.notes)
 
 

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from edge.annotations.outputs import Outputs
-from edge.annotations.spreadsheet import write_table
+from edge.annotations.spreadsheet import table_text
 from edge.errors import PhonotomeError
 from edge.phonology.analysis import Analysis, Pair, analyse
 from edge.phonology.clips import Clips
@@ -77,11 +77,9 @@ def phonemes(
     clips = Clips(outputs.folder)
     try:
         header, pairs = [*Pair._fields[:-1], *analysis.evidence.methods], map(_cells, analysis.pairs())
-        pairs_path = outputs.made("pairs", ".tsv", lambda path: write_table(path, header, pairs))
+        pairs_path = outputs.write("pairs", ".tsv", table_text(header, pairs))
         rows = ([word.gloss or word.form, word.form, reason] for word, reason in chosen)
-        prompts_path = outputs.made(
-            "prompts", ".tsv", lambda path: write_table(path, ["gloss", "form", "reason"], rows)
-        )
+        prompts_path = outputs.write("prompts", ".tsv", table_text(["gloss", "form", "reason"], rows))
         report_path = outputs.write("report", ".html", report_text(title, analysis, slips, chosen, clips))
     except OSError as error:
         raise PhonotomeError(f"{output}: cannot write the results: {error.strerror}") from error
