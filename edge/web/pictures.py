@@ -14,17 +14,15 @@ LONGEST_S = 20
 SEEN_HZ, HEARD_HZ = 16000, 44100
 WINDOW, ROWS = 128, 128  # 8 ms, a broad band that shows formants, in rows up to 8 kHz
 RANGE_DB, LIVE_RANGE_DB = 50, 36
-MOST_GAIN = 8
+MOST_GAIN, FADE_S = 8, 0.002
 
 
 def _read(path: Path, start_s: float, end_s: float, rate_hz: int, channel: int | None) -> Floats:
     try:
         with soundfile.SoundFile(path) as file:
             file.seek(min(round(start_s * file.samplerate), file.frames))
-            count, mono = (
-                round((end_s - start_s) * file.samplerate),
-                Mono(file.samplerate, file.channels, rate_hz, channel),
-            )
+            count = round((end_s - start_s) * file.samplerate)
+            mono = Mono(file.samplerate, file.channels, rate_hz, channel)
             blocks = file.blocks(1 << 16, frames=count, dtype="float32", always_2d=True)
             parts = [mono.push(np.nan_to_num(block, posinf=0, neginf=0), last=False) for block in blocks]
             return np.concatenate([*parts, mono.push(np.empty((0, file.channels), np.float32), last=True)])
@@ -58,9 +56,12 @@ def shades(power: Floats, range_db: float) -> bytes:
 def clip(path: Path, start_s: float, end_s: float, channel: int | None) -> io.BytesIO:
     """A WAV that is loud enough for a phone, with no click at its ends, and silence after it for players to cut."""
     samples = _read(path, start_s, end_s, HEARD_HZ, channel)
-    index = np.arange(len(samples), dtype=np.float32)
-    samples *= np.minimum(np.minimum(index, index[::-1]) / (0.002 * HEARD_HZ), 1)
-    samples *= 0.8 / max(float(np.abs(samples).max(initial=0)), 0.8 / MOST_GAIN)
-    soundfile.write(wav := io.BytesIO(), np.pad(samples, (0, HEARD_HZ // 8)), HEARD_HZ, "PCM_16", format="WAV")
+    fade = np.linspace(0, 1, min(round(FADE_S * HEARD_HZ), len(samples)), dtype=np.float32)
+    samples[: len(fade)] *= fade
+    samples[len(samples) - len(fade) :] *= fade[::-1]
+    samples *= 0.8 / max(samples.max(initial=0), -samples.min(initial=0), 0.8 / MOST_GAIN)
+    with soundfile.SoundFile(wav := io.BytesIO(), "w", HEARD_HZ, 1, "PCM_16", format="WAV") as file:
+        file.write(samples)
+        file.write(np.zeros(HEARD_HZ // 8))
     wav.seek(0)
     return wav

@@ -1,5 +1,6 @@
 """A day's work in Chromium, with speech coming through ALSA."""
 
+import re
 import time
 import zipfile
 
@@ -7,7 +8,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
-from edge.annotations.textgrid import read_textgrid
+from edge.annotations.textgrid_reading import read_textgrid
 from edge.recorder.marks import marks_of, painted
 from edge.recorder.project import Project
 from edge.recorder.takes import list_takes, path_of
@@ -181,7 +182,8 @@ def test_a_day_without_a_terminal(browser, service, microphone, folder, tmp_path
     ]
     assert stored in microphone.sound * (len(stored) // len(microphone.sound) + 2)
     errors = [entry["message"] for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
-    assert [message for message in errors if "status of 400" not in message] == []
+    # Two files are refused, and a poll may come after the shutdown.
+    assert [message for message in errors if not re.search("status of 400|ERR_CONNECTION", message)] == []
 
 
 def test_signing_in_recording_and_correcting_by_keyboard_alone(browser, folder, microphone):

@@ -109,6 +109,20 @@ def test_with_the_link_down_the_page_keeps_what_was_typed(take, service):
     assert checked(service) == ["ʘ"]
 
 
+def test_a_page_that_is_put_away_saves_the_form_but_not_half_a_change_of_speakers(take, service):
+    service.post("takes/1", speakers=["Voice audio", "Voice none"])
+    take.sees("Nothing of it is shared")
+    take.type("#take-form", "luna")
+    take.press("[value='Voice none']")
+    take.execute_script("Object.defineProperty(document, 'hidden', {value: true})")
+    take.execute_script("document.dispatchEvent(new Event('visibilitychange'))")
+    until(lambda: service.get("takes/1")["form"] == "luna")
+    assert service.get("takes/1")["consent"] == "none"
+    take.tap("Save details")
+    take.tap("They are not heard", "dialog")
+    take.sees("Its results and sound are shared")
+
+
 def test_two_quick_ticks_on_a_slow_link_both_count(browser, service):
     browser.get(f"{service.url}#setup")
     browser.showing("setup")

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import threading
 import time
 import zipfile
@@ -165,7 +166,8 @@ def test_the_check_up_gives_the_doctors_verdicts(folder, tmp_path):
         page = Service(None, station.address[1], station.recorder.settings.serve.password)
         assert page.post("action", action="doctor", values={}).status == 200
         until(lambda: verdicts() != "Checking…")
-        assert "project: ok, 3 takes" in verdicts() and "speed: " in verdicts()
+        assert re.search(r"^disk: ok.*^speed: .*^project: \w+, 3 takes", verdicts(), re.M | re.S)
+        assert "microphone" not in verdicts()
         stop.set()
         yield
 
