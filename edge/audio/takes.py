@@ -51,6 +51,11 @@ class Format(NamedTuple):
         return samples.reshape(-1, self.channels)
 
 
+def bits_of(subtype: str) -> int:
+    """For libsndfile's name of a sample format."""
+    return {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "PCM_24": 24, "DOUBLE": 64}.get(subtype, 32)
+
+
 class TakeFile:
     """A take that is being written.
 

@@ -1,6 +1,8 @@
 """A project as ordinary files, in a folder or a ZIP archive, with a manifest."""
 
+import gzip
 import hashlib
+import io
 import json
 import math
 import os
@@ -10,14 +12,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple, Protocol
 
 from edge.annotations import segment_table
 from edge.annotations.elan import ElanTier, Lineage, Media, elan_text
 from edge.annotations.outputs import Outputs
 from edge.annotations.pitchtier import PitchTier
-from edge.annotations.spreadsheet import write_table
+from edge.annotations.spreadsheet import table_text
 from edge.clusters.phonotype import Model, to_bytes
 from edge.errors import PhonotomeError
 from edge.recorder import listing
@@ -34,6 +36,7 @@ from edge.wording import counted
 MANIFEST_FORMAT = "phonotome export 1"
 HANDOUTS_AT_ONCE = 200
 SHORT_S = 60
+SPOOLED_BYTES = 2_000_000
 
 
 class Destination(Protocol):
@@ -122,11 +125,17 @@ class Exporter:
         annotator = annotator or Annotator(project)
         heard = {name for take in takes for name in take.speakers}
         speakers = [speaker[:2] for speaker in list_speakers(project) if speaker.name in heard or not self._archive]
-        try:
-            rows = (row for take in takes for row in self._take(take, annotator, progress))
-            self._table("segments", (*segment_table.COLUMNS, "corrected"), rows)
-        finally:
-            self._keep_handouts()
+        # An archive takes one file at a time, so the rows wait until the takes are written. The disk may be full.
+        with SpooledTemporaryFile(SPOOLED_BYTES) as spool:
+            try:
+                rows = (row for take in takes for row in self._take(take, annotator, progress))
+                with gzip.GzipFile("", "wb", 1, spool) as packed:
+                    packed.writelines(table_text((*segment_table.COLUMNS, "corrected"), rows))
+            finally:
+                self._keep_handouts()
+            spool.seek(0)
+            with gzip.GzipFile("", "rb", fileobj=spool) as unpacked:
+                self._write("segments", ".tsv", _pieces(unpacked))
         self._table("takes", listing.COLUMNS, map(listing.take_row, takes))
         self._table("speakers", ("speaker", "consent"), speakers)
         self._table("corrections", ("file", "tier", "start_s", "end_s", "label"), self._corrections())
@@ -158,10 +167,7 @@ class Exporter:
         return self._files[-1]
 
     def _table(self, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        with TemporaryDirectory() as folder:
-            write_table(path := Path(folder, name), columns, rows)
-            with path.open("rb") as file:
-                self._write(name, ".tsv", _pieces(file))
+        self._write(name, ".tsv", table_text(columns, rows))
 
     def _take(self, take: Take, annotator: Annotator, progress: Callable[[float], object]) -> Iterator[list[object]]:
         """Write the take's own files, and pass on its rows: the machine's, each with a person's label if any."""
@@ -253,7 +259,7 @@ class Exporter:
         self._to.write("manifest", ".sha256", (f"{file.sha256}  {file.name}\n".encode() for file in self._files))
 
 
-def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+def _pieces(file: io.BufferedIOBase) -> Iterator[bytes]:
     return iter(partial(file.read, 1 << 18), b"")
 
 

@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 from edge.atomic import sync_folder
 from edge.audio.files import Block, open_sound
-from edge.audio.takes import LARGEST_BYTES, Format
+from edge.audio.takes import LARGEST_BYTES, Format, bits_of
 from edge.errors import PhonotomeError
 from edge.recorder.consent import ERASED, add_speaker, set_speakers
 from edge.recorder.health import FULL_SCALE, seconds_left
 from edge.recorder.ids import random_id, speaker_id, take_id
 from edge.recorder.project import TAKES, Project
-from edge.recorder.repair import bits_of
 from edge.recorder.takes import STEM, Take, add_take, file_checksum, find_take, list_takes, path_of, stem_of
 from edge.wording import counted
 

@@ -111,7 +111,8 @@ class Project:
                     "Stop that one first; a project has one writer at a time"
                 )
             stack.callback(os.close, turn)
-            stack.callback(os.close, self._lock("work", wait=True) or -1)
+            if (work := self._lock("work", wait=True)) is not None:  # A borrower soon gives it up.
+                stack.callback(os.close, work)
             self._writing, self._number = True, self._last_number()
             stack.callback(setattr, self, "_writing", False)
             yield True

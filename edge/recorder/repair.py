@@ -5,7 +5,7 @@ from pathlib import Path
 
 import soundfile
 
-from edge.audio.takes import HEADER, Format, finish, unfinished_format
+from edge.audio.takes import HEADER, Format, bits_of, finish, unfinished_format
 from edge.recorder.consent import ERASED
 from edge.recorder.ids import random_id, take_id
 from edge.recorder.project import TAKES, Project
@@ -63,8 +63,3 @@ def _adopt(project: Project, path: Path) -> list[str]:
     shape = {"rate_hz": info.samplerate, "channels": info.channels, "bits": bits_of(info.subtype)}
     add_take(project, secret, number, frames=info.frames, started=path.stat().st_mtime, ending="repaired", **shape)
     return [f"Repaired take {number}, which the database lacked: {info.duration:.1f} s are saved. Name its speakers."]
-
-
-def bits_of(subtype: str) -> int:
-    """For libsndfile's name of a sample format."""
-    return {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "PCM_24": 24, "DOUBLE": 64}.get(subtype, 32)

@@ -1,6 +1,7 @@
 """The words and phones that a person typed or confirmed, and what they teach of the language."""
 
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ SLIVER_S = 0.02  # A guess so short is only what a moved boundary left over.
 
 _WORD_TIERS = ("gloss", "words")
 _UNKNOWN = "\0"
+_CORRECTED = "takes.id IN (SELECT take FROM marks WHERE tier = 'phones')"
 
 
 def words_in(project: Project, take: Take, tiers: Mapping[str, Sequence[Stretch]]) -> Iterator[Word]:
@@ -39,12 +41,12 @@ def words_in(project: Project, take: Take, tiers: Mapping[str, Sequence[Stretch]
 
 def confirmed_words(project: Project) -> list[Word]:
     """A word with one phone that is only the machine's guess is left out."""
-    marks, words = marks_by_take(project), list[Word]()
-    for take in list_takes(project, "form != '' OR takes.id IN (SELECT take FROM marks WHERE tier = 'phones')"):
-        own = marks.get(take.id, [])
-        tiers = {name: painted([], _on(name, own)) for name in _WORD_TIERS if not take.form}
+    words = list[Word]()
+    for take in list_takes(project, f"form != '' OR {_CORRECTED}"):
+        tiers = {}
         if not take.form:
-            phones = _on("phones", own)
+            tiers = {name: painted([], _on(project, take.id, name)) for name in _WORD_TIERS}
+            phones = _on(project, take.id, "phones")
             tiers["phones"] = painted(_guesses_beside(project, take, phones, tiers), phones)
         words += [word for word in words_in(project, take, tiers) if _UNKNOWN not in word.form]
     return words
@@ -66,8 +68,8 @@ def _guesses_beside(
         yield from ((a, b, _UNKNOWN) for a, b in zip(starts[kept].tolist(), ends[kept].tolist(), strict=True))
 
 
-def _on(tier: str, marks: Sequence[Mark]) -> list[Mark]:
-    return [mark for mark in marks if mark.tier == tier]
+def _on(project: Project, take: str, tier: str) -> list[Mark]:
+    return marks_by_take(project, "take = ? AND tier = ?", take, tier).get(take, [])
 
 
 def work_stamp(project: Project) -> list[float]:
@@ -83,17 +85,15 @@ def adapted(language: Language, project: Project) -> Language:
         language = own
     elif own.counts:
         language = replace(language, counts={**own.counts, **language.counts})
-    tokens = list(_corrections(project))[-MOST_CORRECTIONS:]
+    tokens = deque(_corrections(project), MOST_CORRECTIONS)
     return language.corrected(*zip(*tokens, strict=True)) if tokens else language
 
 
 def _corrections(project: Project) -> Iterator[tuple[Floats, str]]:
     """Each corrected phone, with the traits of the stored segments under it."""
-    if not (marks := marks_by_take(project, "tier = 'phones'")):
-        return
-    for take in project.db.column("SELECT id FROM takes WHERE analysis = ? ORDER BY number", recipe_of(project).key):
-        if not (phones := painted([], marks.get(take, []))):
-            continue
+    query = f"SELECT id FROM takes WHERE analysis = ? AND {_CORRECTED} ORDER BY number"
+    for take in project.db.column(query, recipe_of(project).key):
+        phones = painted([], _on(project, take, "phones"))
         for found in findings_near(project, take, (phone[:2] for phone in phones)):
             starts, ends = found.segments["start_s"], found.segments["end_s"]
             if (traits := found.traits) is None or not len(starts):
