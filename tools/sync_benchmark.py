@@ -1,6 +1,6 @@
 """What sync costs, and how good the pooled model is.
 
-python -m tools.sync_benchmark scale|wire|pooling [--corpora ../shared/corpora]
+python -m tools.sync_benchmark scale|session|wire|pooling [--corpora ../shared/corpora]
 python -m tools.sync_benchmark projects PROJECT...    (as `tools.recorder_scale` makes them; they are left as they are)
 """
 
@@ -15,13 +15,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import soundfile
+from msgspec.structs import replace
 
 from edge.audio.finding import find_sounds
 from edge.clusters.phonotype import load_model
@@ -37,7 +38,10 @@ from edge.recorder.project import DATABASE, MODEL, TAKES, TEAM_MODEL, Project
 from edge.recorder.takes import list_takes
 from edge.recorder.tiers import Annotator
 from edge.sync import pooling
+from edge.sync.bundles import Packed, Results, pack
+from edge.sync.outbox import Outbox
 from tools.recorder_benchmark import megabytes, processor_s
+from tools.sync_fuzz import Base
 from tools.sync_rig import (
     Mosquitto,
     Relay,
@@ -115,6 +119,33 @@ def scale(folder: Path, corpora: Path) -> None:
         print(f"{count} recorders in {time.monotonic() - began:.1f} s; the hub took {cost}", flush=True)
 
 
+def session(folder: Path, corpora: Path) -> None:
+    """What 50 new takes cost a hub as it fills. Each take is 100 segments out of twenty minutes of speech."""
+    soundfile.write(folder / "take.wav", _joined(corpora / "commonvoice", 1200), 16000)
+    import_files(folder / "project", folder / "take.wav", **CONSENT)
+    with Project(folder / "project") as project:
+        ((speech,),) = (outbox := Outbox(project)).bundles(outbox.debts, {})
+    base, numbers = Base(folder / "hub"), iter(range(10**6))
+
+    def bundle(speaker: str, size: int) -> bytes:
+        packed = []
+        for number in islice(numbers, size):
+            notes = replace(
+                speech.item.notes, about=replace(speech.item.notes.about, speakers=[speaker], number=number)
+            )
+            item = replace(speech.item, secret=f"{number:016}", notes=notes, results=Results("0" * 10, 100))
+            own = slice(first := 37 * number % (len(speech.table) - 100), first + 100)
+            packed.append(Packed(item, speech.table[own], speech.vectors[own]))
+        return pack(outbox.kind, packed)
+
+    for filled in range(500, 10_001, 500):
+        assert not base.put(bundle(f"Speaker {filled % 5000}", 500)).refused
+        if filled in (1000, 10_000):
+            data, began_s = bundle("Speaker 500", 50), time.process_time()
+            assert not base.put(data).refused
+            print(f"50 takes on top of {filled:,}: {time.process_time() - began_s:.2f} s of processor", flush=True)
+
+
 def wire(folder: Path, corpora: Path) -> None:
     """Both ways, with TLS, the team's model included."""
     sentences = [path for path, _ in find_sounds(corpora / "commonvoice")][::7]
@@ -173,7 +204,7 @@ def pooled(folder: Path, corpora: Path) -> None:
 
 
 def main() -> None:
-    trials = {"scale": scale, "wire": wire, "pooling": pooled}
+    trials = {"scale": scale, "session": session, "wire": wire, "pooling": pooled}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=[*trials, "projects"])
     parser.add_argument("projects", type=Path, nargs="*")

@@ -1,7 +1,7 @@
 """What is sent of takes, packed tightly: about 20 bytes for a segment, with its vector."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -24,6 +24,7 @@ from edge.sync.notes import Notes, Positive, check_notes
 MOST_TAKES, MOST_SEGMENTS = 500, 1_000_000  # in a bundle, which holds whole takes: 40 hours of speech
 LARGEST_UNPACKED = 96 << 20
 MOST_TICKS = 2**32
+PART_SEGMENTS = 16_384
 VECTOR_STEPS = 10  # to a unit. The cosine to the true vector is about 0.99, and the error averages out in a cluster.
 CONFIDENCE_STEPS = 7
 GAP, TICKS, CONFIDENCE = range(3)
@@ -149,14 +150,17 @@ def _quantised(kind: Kind, segments: Segments, after_s: float) -> NDArray[np.uin
     return table
 
 
-def findings_in(kind: Kind, table: NDArray[np.uint32], vectors: NDArray[np.int8]) -> Findings:
-    step_hz, per_octave = kind.steps
-    segments = np.zeros(len(table), SEGMENT)
-    segments["start_s"], segments["end_s"] = _times(kind, table[:, :2]).T
-    segments["confidence"], frames = table[:, CONFIDENCE] / CONFIDENCE_STEPS, table[:, TICKS, None].astype(float)
-    spread_hz = step_hz * (np.exp2(table[:, SPREAD] / per_octave) - 1)
-    segments["moments"] = np.hstack([frames, table[:, HZ] * step_hz, frames * spread_hz**2])
-    return Findings(segments, unit_rows(vectors.astype(np.float32)))
+def findings_in(kind: Kind, table: NDArray[np.uint32], vectors: NDArray[np.int8]) -> Iterator[Findings]:
+    """In parts, so that a long take needs little memory."""
+    (step_hz, per_octave), times_s = kind.steps, _times(kind, table[:, :2])
+    for first in range(0, len(table), PART_SEGMENTS):
+        rows = table[own := slice(first, first + PART_SEGMENTS)].astype(float)
+        segments = np.zeros(len(rows), SEGMENT)
+        segments["start_s"], segments["end_s"] = times_s[own].T
+        segments["confidence"], frames = rows[:, CONFIDENCE] / CONFIDENCE_STEPS, rows[:, TICKS, None]
+        spread_hz = step_hz * (np.exp2(rows[:, SPREAD] / per_octave) - 1)
+        segments["moments"] = np.hstack([frames, rows[:, HZ] * step_hz, frames * spread_hz**2])
+        yield Findings(segments, unit_rows(vectors[own].astype(np.float32)))
 
 
 def tiers_in(

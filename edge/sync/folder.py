@@ -67,6 +67,13 @@ class _Pooled(NamedTuple):
     model: Model
     named_phones: dict[str, str]
 
+    def clusters(self, take: str) -> list[Interval]:
+        tier = list[Interval]()
+        for found in self.pool.findings(take):
+            times = found.segments["start_s"].tolist(), found.segments["end_s"].tolist()
+            tier += map(Interval, *times, self.model.label(found))
+        return tier
+
 
 class Folder:
     """The database is the record. These files are made from it, and can be made again."""
@@ -184,11 +191,9 @@ class Folder:
         labels = self._db.mapping("SELECT pool, labels FROM results WHERE take = ?", take)
         tiers: dict[str, list[Interval]] = {"clusters": []}
         if best := next((pool for pool in self._models if pool in labels), None):
-            pool, model, named = self._models[best]
-            found = pool.findings(take)
-            times = found.segments["start_s"].tolist(), found.segments["end_s"].tolist()
-            tiers["clusters"] = list(map(Interval, *times, model.label(found)))
-            tiers |= tiers_in(pool.kind, msgspec.json.decode(labels[best], type=Results), tiers["clusters"], named)
+            pooled, results = self._models[best], msgspec.json.decode(labels[best], type=Results)
+            tiers["clusters"] = pooled.clusters(take)
+            tiers |= tiers_in(pooled.pool.kind, results, tiers["clusters"], pooled.named_phones)
         if marks := standing_marks(notes):
             tiers |= with_checked(with_marks({mark.tier: tiers.get(mark.tier, []) for mark in marks}, marks))
         return plain_textgrid(tiers, notes.about.duration_s)

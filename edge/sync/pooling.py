@@ -7,7 +7,7 @@ larger ones merge their halves. Branches are kept, so a session's new takes cost
 import hashlib
 import json
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -25,7 +25,6 @@ from edge.sync.messages import Team, encode
 from edge.sync.notes import Anchored, Notes
 
 BRANCH_SEGMENTS, BRANCH_TAKES = 16_384, 1024
-LEARNT_AT_ONCE = 4096  # segments, so that a long take needs little memory
 
 
 class Leaf(NamedTuple):
@@ -49,7 +48,7 @@ class Pool:
         self._db, self._id = db, pool
         self.kind = msgspec.json.decode(db.value("SELECT kind FROM pools WHERE id = ?", pool), type=Kind)
 
-    def findings(self, take: str) -> Findings:
+    def findings(self, take: str) -> Iterator[Findings]:
         query = "SELECT segments, numbers, vectors FROM results WHERE take = ? AND pool = ?"
         ((count, numbers, vectors),) = self._db.run(query, take, self._id)
         table = np.frombuffer(numbers, "<u4").reshape(count, COLUMNS)
@@ -85,9 +84,10 @@ class Pool:
     def _namings(self, anchors: Sequence[Anchor]) -> list[Naming]:
         vectors: dict[tuple[str, str, str], list[Floats]] = {}
         for take, of_take in groupby(anchors, lambda anchor: anchor.take):
-            found = self.findings(take)
-            for *_, own in of_take:
-                vectors.setdefault((own.naming, own.name, own.author), []).append(vectors_at(found, own.times_s))
+            anchored = [anchor.anchored for anchor in of_take]
+            for found in self.findings(take):
+                for own in anchored:
+                    vectors.setdefault((own.naming, own.name, own.author), []).append(vectors_at(found, own.times_s))
         return [Naming(*key, np.concatenate(parts)) for key, parts in sorted(vectors.items())]
 
     def _branch(self, leaves: Sequence[Leaf], keys: set[str]) -> tuple[str, Callable[[], Model]]:
@@ -116,9 +116,7 @@ class Pool:
     def _learnt(self, leaves: Sequence[Leaf]) -> Model:
         model = self.kind.new_model()
         for leaf in leaves:
-            found, excluded = self.findings(leaf.take), [Mark(*mark) for mark in msgspec.json.decode(leaf.excluded)]
-            found = learnable(found, excluded) if excluded else found
-            for at in range(0, len(found.segments), LEARNT_AT_ONCE):
-                own = slice(at, at + LEARNT_AT_ONCE)
-                model.learn(Findings(found.segments[own], found.vectors[own]), leaf.take)
+            excluded = [Mark(*mark) for mark in msgspec.json.decode(leaf.excluded)]
+            for found in self.findings(leaf.take):
+                model.learn(learnable(found, excluded) if excluded else found, leaf.take)
         return model

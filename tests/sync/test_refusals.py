@@ -14,8 +14,8 @@ from edge.annotations.textgrid_reading import read_all_tiers
 from edge.clusters.phonotype import load_model
 from edge.recorder.ids import speaker_id, take_id
 from edge.recorder.project import Project
-from edge.recorder.stored import findings_of
-from edge.sync import pooling
+from edge.recorder.stored import findings_of, joined
+from edge.sync import bundles, pooling
 from edge.sync.bundles import Item, Kind, Packed, Results, findings_in, pack, unpack
 from edge.sync.messages import Sound, Withdraw, deflate, encode, inflate
 from edge.sync.notes import About, Anchored, Notes, merged
@@ -155,7 +155,8 @@ def test_packing_keeps_times_exactly_and_vectors_nearly(sent, tmp_path):
     add_babble(tmp_path / "a", 1, "Ama", "results")
     (found,) = findings_of(project := Project(tmp_path / "a"), project.db.value("SELECT id FROM takes"))
     kind, (packed,) = unpack(pack(*sent[:2]))
-    arrived = findings_in(kind, packed.table, packed.vectors)
+    with patch.object(bundles, "PART_SEGMENTS", 4):
+        arrived = joined(list(findings_in(kind, packed.table, packed.vectors)))
     assert np.array_equal(arrived.segments[["start_s", "end_s"]], found.segments[["start_s", "end_s"]])
     assert (arrived.vectors * found.vectors).sum(axis=1).min() > 0.97
 

@@ -12,6 +12,7 @@ from edge.recorder.marks import Mark, add_marks, undo
 from edge.recorder.names import add_naming
 from edge.recorder.project import Project
 from edge.recorder.prompts import prompt_lists, prompts_of
+from edge.recorder.stored import PART_S
 from edge.recorder.takes import list_takes, path_of, update_take
 from edge.recorder.tiers import Annotator
 from edge.settings import SyncSettings
@@ -26,7 +27,7 @@ def models(*folders):
 
 
 def test_results_arrive_as_the_recorder_has_them_and_all_share_one_model(team):
-    a, b = team.add("a", 1), team.add("b", 2, "Bo")
+    a, b = team.add("a", 1, seconds=PART_S + 60), team.add("b", 2, "Bo")
     team.sync(a, b, a)
     assert len(models(a, b, team.hub)) == 1 and pooled_segments(team.hub) == shared_segments(a, b) > 0
     (take,) = list_takes(project := Project(a))
