@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -131,6 +132,9 @@ class Ledger:
         except Exception as error:  # The sound is in its file, where the next start finds it.
             self._warn(f"The database could not be written: {error}")
             kept.clear()
+            with suppress(Exception):  # A disk that has no room for findings may have it for rows.
+                for take in takes:
+                    self._enter(take)
         for take in stored:
             if take in self._passes:
                 del self._passes[take]

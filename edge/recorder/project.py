@@ -22,6 +22,23 @@ Options = Mapping[str, Mapping[str, Any]]
 """Settings by section, such as `{"record": {"gain": 70}}`. A value of None changes nothing."""
 
 
+_locks: set[int] = set()
+
+
+def _unlock(descriptor: int) -> None:
+    _locks.remove(descriptor)
+    os.close(descriptor)
+
+
+def _disown_locks() -> None:
+    """A worker that outlives its parent must not keep the project locked."""
+    for descriptor in list(_locks):
+        _unlock(descriptor)
+
+
+os.register_at_fork(after_in_child=_disown_locks)
+
+
 def is_project(folder: Path) -> bool:
     return (folder / DATABASE).is_file()
 
@@ -110,9 +127,9 @@ class Project:
                     f"{self.folder} is in use: another phonotome is recording, importing or serving it. "
                     "Stop that one first; a project has one writer at a time"
                 )
-            stack.callback(os.close, turn)
+            stack.callback(_unlock, turn)
             if (work := self._lock("work", wait=True)) is not None:  # A borrower soon gives it up.
-                stack.callback(os.close, work)
+                stack.callback(_unlock, work)
             self._writing, self._number = True, self._last_number()
             stack.callback(setattr, self, "_writing", False)
             yield True
@@ -127,18 +144,20 @@ class Project:
             self._number = self._last_number()
             yield self._wanted
         finally:
-            os.close(work)
+            _unlock(work)
 
     def _last_number(self) -> int:
         return max(self.db.value("SELECT max(number) FROM takes") or 0, self.db.get("last erased", 0))
 
     def _wanted(self) -> bool:
         if (turn := self._lock("writer")) is not None:
-            os.close(turn)
+            _unlock(turn)
         return turn is None
 
     def _lock(self, name: str, *, wait: bool = False) -> int | None:
         try:
-            return try_lock(self.folder / f".{name}.lock", wait=wait)
+            if (descriptor := try_lock(self.folder / f".{name}.lock", wait=wait)) is not None:
+                _locks.add(descriptor)
+            return descriptor
         except OSError as error:
             raise PhonotomeError(f"cannot write in {self.folder}: {error.strerror}") from error

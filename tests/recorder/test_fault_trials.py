@@ -56,5 +56,5 @@ def test_a_full_disk_stops_recording_cleanly_after_a_warning(tmp_path, played, m
         with Project(card.root / "p") as project:
             (take,) = list_takes(project)
             assert stored_bytes([path_of(project, take)]) == (played * 20)[: 3 * take.frames]
-    assert take.ending == "disk full" and take.duration_s > 30
+    assert take.ending == "disk full" and take.analysis and take.duration_s > 30
     assert log.read_text().index("minutes left") < log.read_text().index("the disk is full")

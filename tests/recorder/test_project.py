@@ -1,5 +1,7 @@
+import multiprocessing
 import shutil
 import sqlite3
+import time
 from dataclasses import fields
 from pathlib import Path
 
@@ -309,3 +311,15 @@ def test_guesses_made_elsewhere_are_not_taken_for_a_persons_work(project, tmp_pa
     assert {(mark.tier, mark.label) for own in marks.values() for mark in own} == {("phones", "ɮ"), ("notes", "wind")}
     edge.export(tmp_path / "q", tmp_path / "again")
     assert [changes for *_, changes in edge.import_files(tmp_path / "q", tmp_path / "out/guessed").corrected] == [0]
+
+
+def test_a_worker_that_is_left_behind_does_not_keep_the_project_locked(project):
+    context = multiprocessing.get_context("fork")
+    started = context.Event()
+    worker = context.Process(target=lambda: started.set() or time.sleep(60))
+    with project.writing():
+        worker.start()
+    try:
+        assert started.wait(30) and edge.erase(project.folder, takes=1, confirm=True)
+    finally:
+        worker.kill()
