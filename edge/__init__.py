@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from edge.jobs.hub import hub_status as hub_status
     from edge.jobs.hub import request_audio as request_audio
     from edge.jobs.hub import revoke as revoke
+    from edge.jobs.hub import withdraw_at_hub as withdraw_at_hub
     from edge.jobs.import_files import import_files as import_files
     from edge.jobs.measure import measure as measure
     from edge.jobs.models import merge_models as merge_models
@@ -56,7 +57,7 @@ _HOMES = {
     "jobs.doctor": ["doctor"],
     "jobs.serve": ["serve"],
     "jobs.sync": ["sync_project"],
-    "jobs.hub": ["hub", "hub_status", "enrol", "revoke", "request_audio"],
+    "jobs.hub": ["hub", "hub_status", "enrol", "revoke", "request_audio", "withdraw_at_hub"],
 }
 
 

@@ -12,9 +12,9 @@ from edge.analysis.findings import Findings, no_lap
 from edge.analysis.language import Language, Level
 from edge.annotations.outputs import Outputs
 from edge.annotations.segment_table import COLUMNS, table_row
-from edge.annotations.spreadsheet import write_table
+from edge.annotations.spreadsheet import table_text
 from edge.audio.finding import Input, PathLike, find_sounds
-from edge.clusters.phonotype import Model, check_alike, load_model, save_model
+from edge.clusters.phonotype import Model, check_alike, load_model, save_model, to_bytes
 from edge.errors import PhonotomeError
 from edge.jobs.segment_results import PLOTTED_S, Recording, Results, only_plotted
 from edge.jobs.spool import Place, Spool
@@ -93,14 +93,13 @@ def segment(
     laps = run.learn(timed=timings)
     has_segments = plan.segments and any(not file.error for file in run.files)
     if has_segments and (table or plan.tiers != ("clusters",)):
-        rows = run.write(rows=True, elan=elan)
-        table_path = outputs.made("segments", ".tsv", lambda path: write_table(path, COLUMNS, rows))
+        table_path = outputs.write("segments", ".tsv", table_text(COLUMNS, run.write(rows=True, elan=elan)))
     else:
         deque(run.write(rows=False, elan=elan), 0)
     if has_segments and not zero_shot:
         model_path = _save(learnt, outputs, model)
     if timings:
-        outputs.made("timings", ".tsv", lambda path: write_table(path, ("file", "stage", "seconds"), laps))
+        outputs.write("timings", ".tsv", table_text(("file", "stage", "seconds"), laps))
     level = known.level if "phones" in plan.tiers else None
     return Segmentation(run.files, learnt, model_path, table_path, level, [*run.notes, *outputs.notes])
 
@@ -132,7 +131,7 @@ def _save(model: Model, outputs: Outputs, origin: PathLike | None) -> Path:
     if origin is not None and path.exists() and path.samefile(origin):
         save_model(model, path)
         return path
-    return outputs.made("model", ".phonotype", partial(save_model, model))
+    return outputs.write("model", ".phonotype", [to_bytes(model)])
 
 
 class _Run:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -78,7 +79,7 @@ def in_order(
     # Forking spares callers a main guard, and workers a second start-up.
     context = multiprocessing.get_context("fork")
     counter, reported, children = context.Value("d"), 0.0, set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start, (work, counter))
+    pool = ProcessPoolExecutor(min(jobs, len(batches)), context, _start, (work, counter, os.getpid()))
     waiting, running = deque(batches), deque[Future[list[Result]]]()
     try:
         while waiting or running:
@@ -99,12 +100,21 @@ def in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _start(work: Any, counter: Any) -> None:
+def _start(work: Any, counter: Any, parent: int) -> None:
     import signal
+    import threading
 
     global _work, _done_bytes
     _work, _done_bytes = work, counter
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed outright tells nobody, and its workers would wait for ever."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _count(done: float) -> None:

@@ -23,11 +23,11 @@ _RATE_HZ = 22_050
 # FLAC is made twenty times as fast as MP3. With steps of this size, its noise is 57 dB down and its size the same.
 _STEP, _PEAK = 64, 24_000
 
-_Clip = tuple[Path, float | None, float | None]
+_Clip = tuple[Path, float | None, float | None, bool]
 
 
 class Clips:
-    """Addresses for a page in `folder`: the first words asked for are embedded, and later ones linked."""
+    """Addresses for a page in `folder`: the first words asked for are embedded; later and private ones are linked."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
@@ -42,15 +42,15 @@ class Clips:
         if not os.path.isfile(word.audio):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
             self.missing.add(word.audio)
             return None
-        return self._numbers.setdefault((word.audio, word.start_s, word.end_s), len(self._numbers))
+        return self._numbers.setdefault((word.audio, word.start_s, word.end_s, word.private), len(self._numbers))
 
     def addresses(self) -> Iterator[str]:
         """Made one at a time, so that the sound of a page is never in memory at once."""
         room = MOST_EMBEDDED_BYTES
         link_to = cache(lambda folder: quote(os.fsencode(os.path.relpath(folder.resolve(), self._folder))))
-        for audio, start_s, end_s in self._numbers:
+        for audio, start_s, end_s, private in self._numbers:
             start_s, end_s = max(0.0, (start_s or 0) - MARGIN_S), None if end_s is None else end_s + MARGIN_S
-            if room > 0 and (flac := _excerpt(audio, start_s, end_s)):
+            if room > 0 and not private and (flac := _excerpt(audio, start_s, end_s)):
                 room -= len(flac)
                 yield "data:audio/flac;base64," + base64.b64encode(flac).decode()
             else:

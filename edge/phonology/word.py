@@ -19,3 +19,5 @@ class Word(NamedTuple):
     """Whether spaces part the phones, if the source says."""
     guessed: bool = False
     """Whether the form is the machine's, from a TextGrid that no one has changed."""
+    private: bool = False
+    """Whether its sound must stay out of a report, which is made to be shared."""

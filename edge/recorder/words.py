@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from edge.phonology import ipa
 from edge.phonology.aligned_words import PAUSE_S, word_runs
 from edge.phonology.forms import phones_of
 from edge.phonology.word import Word
+from edge.recorder.consent import AUDIO
 from edge.recorder.marks import Mark, Stretch, marks_by_take, painted
 from edge.recorder.project import Project
 from edge.recorder.stored import findings_near, recipe_of
@@ -29,14 +31,16 @@ _CORRECTED = "takes.id IN (SELECT take FROM marks WHERE tier = 'phones')"
 def words_in(project: Project, take: Take, tiers: Mapping[str, Sequence[Stretch]]) -> Iterator[Word]:
     """The take's typed form, or else its phones, cut at a tier of glosses or at pauses."""
     path, origin = path_of(project, take), f"take {take.number}"
+    word = partial(Word, audio=path, private=take.consent < AUDIO)
     if take.form:
-        yield Word(take.gloss, take.form, path, origin=origin)
+        yield word(take.gloss, take.form, origin=origin)
         return
     phones = [s[:3] for s in tiers.get("phones", ()) if s.by_person or s.end_s - s.start_s >= SLIVER_S]
     glosses = next(([s[:3] for s in tiers[name]] for name in _WORD_TIERS if tiers.get(name)), [])
     for gloss, run in word_runs(phones, glosses):
         form, start_s = " ".join(label for _, _, label in run), run[0][0]
-        yield Word(gloss or take.gloss, form, path, start_s, run[-1][1], f"{origin} at {start_s:.2f} s", spaced=True)
+        where = f"{origin} at {start_s:.2f} s"
+        yield word(gloss or take.gloss, form, start_s=start_s, end_s=run[-1][1], origin=where, spaced=True)
 
 
 def confirmed_words(project: Project) -> list[Word]:

@@ -136,6 +136,15 @@ def test_one_long_file_gives_the_same_on_several_cores(speech_file, tmp_path, mo
     assert contents(tmp_path / "1") == contents(tmp_path / "4")
 
 
+def test_workers_end_when_their_parent_is_killed():
+    script = "import os, time; from edge.jobs.workers import in_order\n"
+    script += "list(in_order(lambda *_: (os.write(1, b'x'), time.sleep(100)), [1, 2], [10**7] * 2, 2, abs))"
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.read(1)
+        parent.kill()
+        parent.communicate(timeout=30)  # The pipe ends only when the last worker has.
+
+
 def test_a_damaged_or_foreign_model_is_refused_and_left(speech_file, tmp_path, phonotome):
     path = edge.segment(speech_file, tmp_path / "out", exactness=0).model_path
     assert "other settings" in phonotome("segment", speech_file, "-o", "out", "--model", path).stderr

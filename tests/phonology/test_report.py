@@ -10,6 +10,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
+import edge
 from edge.jobs.phonemes import phonemes
 from edge.phonology import clips
 from edge.phonology.word import Word
@@ -82,3 +83,12 @@ def test_words_past_the_limit_are_played_from_their_recording(browser, take, tmp
     browser.get((tmp_path / "out/report.html").as_uri())
     assert played_s(browser) == pytest.approx(3)
     assert browser.execute_script("return player.currentTime") >= 0.9
+
+
+def test_a_projects_report_holds_only_the_voices_that_may_be_shared(tmp_path, speak):
+    for name, said, form, consent in [("Ana", "pata", "pata", "audio"), ("Bo", "bata", "bata", "results")]:
+        soundfile.write(tmp_path / f"{name}.wav", speak(said), 16000)
+        edge.import_files(tmp_path / "p", tmp_path / f"{name}.wav", speakers=name, consent=consent)
+        edge.takes(tmp_path / "p", 1 + (name == "Bo"), gloss=name, form=form)
+    text = edge.phonemes(tmp_path / "p", tmp_path / "out").report_path.read_text(encoding="utf-8")
+    assert (text.count("data:audio/flac"), "takes/00001-" in text, "takes/00002-" in text) == (1, False, True)
