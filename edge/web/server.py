@@ -93,7 +93,8 @@ class _CheckingParser(HTTPRequestParser):
                     raise LengthRequired("Send a Content-Length.")
                 if self.content_length > UNASKED_BYTES:
                     headers = Headers([(name.replace("_", "-"), value) for name, value in self.headers.items()])
-                    head = Request(self.command, "http", None, "", self.path, b"", headers, self._address)
+                    line: Any = self  # The type stubs of waitress misstate its request line.
+                    head = Request(line.command, "http", None, "", line.path, b"", headers, self._address)
                     for check in self._checks:
                         check(head)
             except HTTPException as error:
