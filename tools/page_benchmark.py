@@ -2,7 +2,7 @@
 
     python -m tools.page_benchmark PROJECT... [--speech DIR] [--quick]
 
-It works on a copy beside each project, whose takes are hard links. `tools.recorder_scale` builds three projects.
+It works on a copy beside each project, whose takes are hard links. `tools.scale` builds three projects.
 """
 
 import argparse

@@ -2,11 +2,8 @@
 
 import argparse
 import json
-import os
 import random
 import runpy
-import subprocess
-import sys
 import tempfile
 import unicodedata
 from collections.abc import Callable
@@ -21,6 +18,7 @@ from edge.phonology.lexicon import build_lexicon
 from edge.phonology.score import score
 from edge.phonology.wordlist import read_wordlist
 from tools.phonemes_train import TEST_ONLY, examples, fit, keyed_lists
+from tools.timing import cost_of
 
 SAME_LANGUAGE = {TEST_ONLY: "eng_latn_us"}
 # These rest on tables that were written with the keys in view.
@@ -81,14 +79,7 @@ def speed(shared: Path, scratch: Path) -> None:
         halves = ((chance.choice(forms), chance.choice(forms)) for _ in range(size - len(forms)))
         grown = forms + [first[: len(first) // 2] + second[len(second) // 2 :] for first, second in halves]
         write_table(scratch / "words.tsv", ["gloss", "form"], ((f"w{n}", " ".join(f)) for n, f in enumerate(grown)))
-        # The kernel's own peak for the new program: ru_maxrss would count this process's pages too.
-        call = "import sys; from edge.jobs.phonemes import phonemes; phonemes(*sys.argv[1:]); "
-        call += "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-        before = os.times()
-        peak_kb = int(subprocess.check_output([sys.executable, "-c", call, scratch / "words.tsv", scratch / "out"]))
-        after = os.times()
-        seconds = after.children_user + after.children_system - before.children_user - before.children_system
-        print(f"{size:,} words: {seconds:.1f} s of processor time, {peak_kb / 1000:.0f} MB")
+        print(f"{size:7,} words", cost_of("-m", "edge", "phonemes", scratch / "words.tsv", "-o", scratch / "out"))
 
 
 def main() -> None:

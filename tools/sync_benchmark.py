@@ -1,12 +1,11 @@
 """What sync costs, and how good the pooled model is.
 
 python -m tools.sync_benchmark scale|session|wire|pooling [--corpora ../shared/corpora]
-python -m tools.sync_benchmark projects PROJECT...    (as `tools.recorder_scale` makes them; they are left as they are)
+python -m tools.sync_benchmark projects PROJECT...    (as `tools.scale` makes them; they are left as they are)
 """
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -45,13 +44,13 @@ from tools.sync_fuzz import Base
 from tools.sync_rig import (
     Mosquitto,
     Relay,
-    edge_command,
     free_port,
     hub_process,
     pooled_segments,
     running_hub,
     shared_segments,
 )
+from tools.timing import cost_of
 
 CONSENT: dict[str, Any] = {"speakers": ["A speaker"], "consent": "results"}
 
@@ -82,12 +81,8 @@ def timed(folder: Path, source: Path, *, by_command: bool) -> None:
                 consent(project, consent(project)[0].name, "none")
             hub_s, own_s, began, memory = processor_s(hub), time.process_time(), time.monotonic(), ""
             if by_command:
-                with subprocess.Popen(edge_command("sync", project, "--once"), stdout=subprocess.DEVNULL) as sync:
-                    _, status, usage = os.wait4(sync.pid, 0)
-                own_s, memory = (
-                    usage.ru_utime + usage.ru_stime,
-                    f" and {usage.ru_maxrss / 1024:.0f} MB" + " (FAILED)" * bool(status),
-                )
+                own = cost_of("-m", "edge", "sync", project, "--once")
+                own_s, memory = own.processor_s, f" and {own.peak_mb:.0f} MB" + " (FAILED)" * bool(own.status)
             else:
                 sync_project(project)
                 own_s = time.process_time() - own_s
