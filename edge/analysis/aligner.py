@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.analysis.chain import PAUSE, Evidence, chain_of, runs, search, weigh
+from edge.analysis.chain import PAUSE, Evidence, chain_of, ratios_of, runs, search, weigh
 from edge.analysis.lengths import retimed
 from edge.analysis.listener import Blocks, listen
 from edge.analysis.network import bundled
@@ -53,8 +53,10 @@ class _Search:
         if not whole:
             heard = heard._replace(speech=np.minimum(heard.speech, STRAY_SPEECH))
         chain = Chain(column[part], opens[part], skips[part])
-        path, _ = search(chain, self._descriptions, heard, to_the_end=last and part.stop >= states)
-        path, fit = retimed(first + path, self._transcript, self._descriptions, heard)
+        ratios = ratios_of(self._descriptions, heard)
+        path = first + search(chain, ratios, heard.boundary, to_the_end=last and part.stop >= states)
+        path = retimed(path, self._transcript, ratios, heard.boundary)
+        fit = ratios[np.arange(len(path)), column[path]]
         self._settled.append((path[:frames], fit[:frames], speaking[:frames]))
 
     def alignment(self) -> Alignment:

@@ -12,6 +12,7 @@ from edge.dsp.viterbi import Chain, best_path
 
 PAUSE = -1
 BOUNDARY_WEIGHT = 12
+SHORTEST_FRAMES = 2
 
 
 class Evidence(NamedTuple):
@@ -31,14 +32,14 @@ def weigh(traits: Floats, edges: Floats, descriptions: Floats, log_prior: Floats
     return Evidence(traits, top + np.log(np.exp(logits - top[:, None]).sum(axis=1)), edges[:, 0], edges[:, 1])
 
 
-def search(chain: Chain, descriptions: Floats, heard: Evidence, *, to_the_end: bool) -> tuple[Ints, Floats]:
-    """Each frame's state, and how much likelier its unit is there than speech in general (0 in a pause)."""
-    ratios = np.zeros((len(heard.traits), 1 + len(descriptions)), np.float32)
-    ratios[:, 1:] = heard.traits @ descriptions.T - heard.expected[:, None]
-    scores = ratios.copy()
-    scores[:, 0] = -heard.speech
-    path = best_path(chain, scores, BOUNDARY_WEIGHT * heard.boundary, to_the_end=to_the_end)
-    return path, ratios[np.arange(len(path)), chain.column[path]]
+def ratios_of(descriptions: Floats, heard: Evidence) -> Floats:
+    """For each frame, the log odds of a pause, and then how much likelier each unit is than speech in general."""
+    return np.column_stack([-heard.speech, heard.traits @ descriptions.T - heard.expected[:, None]])
+
+
+def search(chain: Chain, ratios: Floats, boundary: Floats, *, to_the_end: bool) -> Ints:
+    """Each frame's state."""
+    return best_path(chain, ratios, BOUNDARY_WEIGHT * boundary, to_the_end=to_the_end)
 
 
 class Transcript(NamedTuple):
@@ -48,7 +49,7 @@ class Transcript(NamedTuple):
     phone_of_state: Ints  # or PAUSE
 
 
-def chain_of(words: Sequence[Sequence[str]], shortest_frames: int = 2) -> Transcript:
+def chain_of(words: Sequence[Sequence[str]]) -> Transcript:
     """Every phone in order, with a pause allowed before, between and after the words."""
     phones: list[str] = []
     columns = {"": 0}
@@ -57,7 +58,7 @@ def chain_of(words: Sequence[Sequence[str]], shortest_frames: int = 2) -> Transc
     for word in words:
         for place, phone in enumerate(word):
             heard = units(phone)
-            for step, unit in enumerate(unit for unit in heard for _ in range(-(-shortest_frames // len(heard)))):
+            for step, unit in enumerate(unit for unit in heard for _ in range(-(-SHORTEST_FRAMES // len(heard)))):
                 states.append((columns.setdefault(unit, len(columns)), step == 0, step == place == 0, len(phones)))
             phones.append(phone)
         states.append(pause)

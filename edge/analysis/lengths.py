@@ -4,18 +4,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from edge.analysis.chain import PAUSE, Evidence, Transcript
+from edge.analysis.chain import PAUSE, Transcript
 from edge.analysis.phoneset import kind_of, units
 from edge.dsp.gateway import Doubles, Floats, Ints
 from edge.phonology import ipa
 
-# Logs of a phone's length against the speaker's pace, rounded from the training languages of VoxAngeles.
+# Logs of a phone's length against the speaker's pace, roughly as in the training speech.
 USUAL = {"vowel": 0, "stop": 0, "fricative": 0.1, "nasal": -0.05, "glottal": -0.3, "glide": -0.25, "liquid": -0.4}
 LONG, AFTER_PAUSE, BEFORE_PAUSE, SPREAD = 0.45, -0.15, 0.25, 0.43
 PACE_PHONES = 12  # on either side
 REACH = 14  # frames by which a boundary may move
 # Neighbouring frames say much the same, so each counts for less than a boundary does.
-UNIT_WEIGHT, SPEECH_WEIGHT, BOUNDARY_WEIGHT = 0.13, 0.1, 1.0
+UNIT_WEIGHT, SPEECH_WEIGHT = 0.13, 0.1
 
 _SHIFTS = np.arange(-REACH, REACH + 1)
 _NEAR = np.interp(np.abs(_SHIFTS[:, None] - _SHIFTS), [0, 1, 2, 3], [1, 0.95, 0.6, 0])
@@ -42,25 +42,22 @@ def _length_chances(frames: Ints, phones: list[str]) -> Doubles:
     return (chances + 1e-40)[:, 2 * REACH + _SHIFTS - _SHIFTS[:, None]]
 
 
-def retimed(path: Ints, transcript: Transcript, descriptions: Floats, heard: Evidence) -> tuple[Ints, Floats]:
-    """The same states, with each boundary where it has the best chance of being within 20 ms of the truth; and how
-    much likelier each frame's unit is than speech in general."""
-    ratios = np.column_stack([heard.speech, heard.traits @ descriptions.T - heard.expected[:, None]])
+def retimed(path: Ints, transcript: Transcript, ratios: Floats, boundary: Floats) -> Ints:
+    """The same states, with each boundary where it has the best chance of being within 20 ms of the truth."""
     owner, column = transcript.phone_of_state[path], transcript.chain.column[path]
-    cuts, source = np.flatnonzero(np.diff(owner)) + 1, np.arange(len(path))
-    if len(cuts):
-        edges = np.concatenate([[0], cuts, [len(path)]])
-        phones = ["" if i == PAUSE else transcript.phones[i] for i in owner[edges[:-1]].tolist()]
-        scores = ratios.clip(-8, 8) * np.append(-SPEECH_WEIGHT, np.full(len(descriptions), UNIT_WEIGHT))
-        places = (cuts[:, None] + _SHIFTS).clip(0, len(path) - 1)
-        before = scores[places, column[cuts - 1, None]] - scores[places, column[cuts, None]]
-        own = np.exp(before.cumsum(axis=1) - before + BOUNDARY_WEIGHT * heard.boundary[places])
-        order, chances = np.arange(len(cuts)), _posteriors(own, _length_chances(np.diff(edges), phones))
-        moved = places[order, (chances @ _NEAR).argmax(axis=1)]
-        # Each boundary was chosen by itself, and every stretch must keep a frame.
-        moved = np.maximum.accumulate(moved - order).clip(1, len(path) - len(cuts)) + order
-        source = np.interp(source + 0.5, [0, *moved, len(path)], edges).astype(np.intp)
-    return path[source], ratios[np.arange(len(path)), column[source]]
+    cuts = np.flatnonzero(np.diff(owner)) + 1
+    if not len(cuts):
+        return path
+    edges, order = np.concatenate([[0], cuts, [len(path)]]), np.arange(len(cuts))
+    phones = ["" if i == PAUSE else transcript.phones[i] for i in owner[edges[:-1]].tolist()]
+    scores = ratios.clip(-8, 8) * np.append(SPEECH_WEIGHT, np.full(ratios.shape[1] - 1, UNIT_WEIGHT))
+    places = (cuts[:, None] + _SHIFTS).clip(0, len(path) - 1)
+    before = scores[places, column[cuts - 1, None]] - scores[places, column[cuts, None]]
+    own = np.exp(before.cumsum(axis=1) - before + boundary[places])
+    moved = places[order, (_posteriors(own, _length_chances(np.diff(edges), phones)) @ _NEAR).argmax(axis=1)]
+    # Each boundary was chosen by itself, and every stretch must keep a frame.
+    moved = np.maximum.accumulate(moved - order).clip(1, len(path) - len(cuts)) + order
+    return path[np.interp(np.arange(len(path)) + 0.5, [0, *moved, len(path)], edges).astype(np.intp)]
 
 
 def _posteriors(own: Doubles, lengths: Doubles) -> Doubles:

@@ -15,8 +15,10 @@ ALTERNATIVES = 3
 LONGEST_RUN = 100  # segments that are decoded together when nobody pauses
 LIVE_SEGMENTS = 3  # that a live guess looks back on
 GOING_ON = 1.0  # the odds, at a boundary of no confidence, that the same phone goes on
-LENGTH_PIVOT_S, LENGTH_SLOPE = 0.15, 2.5
-MARK_ODDS = 4.0  # A missed mark costs a linguist more than a wrong one.
+USUAL_S, USUAL_SEGMENTS = 0.1, 2  # A run's pace is the mean of its segments and so many usual ones.
+LONG, FINAL, LENGTH_SLOPE = 0.17, 0.3, 2.5  # A phone is long when its log length is so far above the pace.
+# A missed mark costs a linguist more than a wrong one. But many languages aspirate or palatalise and do not write it.
+MARK_ODDS = {"ː": 4, "\u0303": 4, "ʷ": 8, "ʼ": 10}
 
 
 class Guess(NamedTuple):
@@ -35,7 +37,7 @@ class _Spelling(NamedTuple):
 def _spelling(phones: tuple[str, ...]) -> _Spelling:
     groups = np.unique([ipa.base_letters(phone) for phone in phones], return_inverse=True)[1]
     long = np.array(["ː" in phone for phone in phones], np.float32)
-    favour = np.array([MARK_ODDS if ipa.marks(phone) else 1 for phone in phones], np.float32)
+    favour = np.array([max((MARK_ODDS.get(m, 1) for m in ipa.marks(p)), default=1) for p in phones], np.float32)
     return _Spelling(np.eye(groups.max() + 1, dtype=np.float32)[groups], long, favour)
 
 
@@ -69,7 +71,10 @@ class PhoneDecoder:
 
     def _forward(self, count: int) -> tuple[Floats, Floats, list[float]]:
         known, (start_s, end_s, sureness) = self._known, np.array(self._run[-count:], np.float64).T
-        length = (LENGTH_SLOPE * np.log((end_s - start_s) / LENGTH_PIVOT_S)).astype(np.float32)
+        length = np.log((end_s - start_s) / USUAL_S, dtype=np.float32)
+        length -= length.sum() / (len(length) + USUAL_SEGMENTS) + LONG
+        length[-1] -= FINAL
+        length *= LENGTH_SLOPE
         heard = (
             softmax(np.array(self._traits[-count:]) @ known.descriptions.T + length[:, None] * self._spelling.long)
             + 1e-20

@@ -29,13 +29,14 @@ def _unit(letters: str, marks: str) -> str:
 @lru_cache(maxsize=4096)
 def units(phone: str) -> tuple[str, ...]:
     """The sounds that the network should hear in a phone: one for [t̪ʰ] or [t͡s], two for [a͡ɪ]."""
-    from edge.phonology.features import contour
-
     if phone[0] in ipa.NASAL_ONSETS:
         return (ipa.NASAL_ONSETS[phone[0]], *units(phone[1:]))
-    if len(contour(phone)) == 1:
-        return (_unit(ipa.base_letters(phone), ipa.marks(phone)),)
-    return tuple(_unit(letter, marks) for letter, marks in ipa.parts(phone))
+    if len(ipa.parts(phone)) > 1:
+        from edge.phonology.features import contour
+
+        if len(contour(phone)) > 1:
+            return tuple(_unit(letter, marks) for letter, marks in ipa.parts(phone))
+    return (_unit(ipa.base_letters(phone), ipa.marks(phone)),)
 
 
 def base(unit: str) -> str:

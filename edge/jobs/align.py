@@ -26,7 +26,7 @@ from edge.pipeline import Reading
 from edge.settings import Settings, changed
 
 # A stretch of n phones is doubted when its mean fit is below DOUBT - LEEWAY / sqrt(n).
-DOUBT, LEEWAY = 0.3, 4.2
+DOUBT, LEEWAY = 0.2, 2.0
 JUDGED_PHONES = 25
 STRAY_S, STRAY_SHARE = 0.6, 0.4
 _ALIASES = {

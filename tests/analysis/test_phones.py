@@ -97,7 +97,7 @@ def test_corrections_teach_how_a_phone_sounds(speech_file, tmp_path):
     shutil.copy(speech_file, folder / "a.wav")
     taught = suggested(speech_file, folder)[0]
     assert before.count("s") >= 3
-    assert taught.count("θ") >= max(before.count("s") - 1, counted.count("θ"))
+    assert abs(taught.count("θ") - before.count("s")) <= min(1, abs(counted.count("θ") - before.count("s")))
     assert "s" not in taught
 
 

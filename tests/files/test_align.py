@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 import edge
-from edge.analysis.chain import Evidence, chain_of, runs, search
+from edge.analysis.chain import chain_of, runs, search
 from edge.analysis.lengths import retimed
 from edge.annotations.textgrid_reading import read_grid
 
@@ -90,22 +90,17 @@ def test_a_corrected_textgrid_is_kept_and_noted_once(said, tmp_path):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_retiming_keeps_every_phone_in_order_whatever_is_heard(seed):
-    rng = np.random.default_rng(seed)
-    transcript = chain_of([["a", "t͡s", "a͡ɪ"], ["s"], ["n", "iː"]])
-    frames, descriptions = rng.integers(12, 60), np.eye(len(transcript.units), dtype=np.float32)
-    traits, tracks = rng.normal(0, 20, (frames, len(descriptions))), rng.normal(0, 10, (3, frames))
-    heard = Evidence(traits.astype(np.float32), *tracks.astype(np.float32))
-    path, _ = search(transcript.chain, descriptions, heard, to_the_end=True)
-    moved, fit = retimed(path, transcript, descriptions, heard)
-    assert [phone for *_, phone in runs(transcript.phone_of_state[moved])] == list(range(6))
-    assert np.isfinite(fit).all()
+    rng, transcript = np.random.default_rng(seed), chain_of([["a", "t͡s", "a͡ɪ"], ["s"], ["n", "iː"]])
+    ratios = 20 * rng.standard_normal((rng.integers(12, 60), 1 + len(transcript.units)), np.float32)
+    boundary = 10 * rng.standard_normal(len(ratios), np.float32)
+    path = retimed(search(transcript.chain, ratios, boundary, to_the_end=True), transcript, ratios, boundary)
+    assert [phone for *_, phone in runs(transcript.phone_of_state[path])] == list(range(6))
 
 
 def test_where_the_sound_says_nothing_a_long_vowel_outlasts_a_tap():
-    transcript, frames = chain_of([["aː", "ɾ", "a"]]), 60
-    speech = np.where(np.abs(np.arange(frames) - 29.5) < 15, 8, -8).astype(np.float32)
-    heard = Evidence(np.zeros((frames, 3), np.float32), *np.zeros((2, frames), np.float32), speech)
-    path = np.repeat(np.arange(8, dtype=np.int32), [15, 5, 5, 5, 5, 5, 5, 15])
-    moved, _ = retimed(path, transcript, np.eye(3, dtype=np.float32), heard)
-    long, tap, _ = (end - start for start, end, _ in runs(transcript.phone_of_state[moved]))
+    transcript, ratios = chain_of([["aː", "ɾ", "a"]]), np.zeros((60, 4), np.float32)
+    ratios[:, 0] = np.repeat([8, -8, 8], [15, 30, 15])
+    even = np.repeat(np.arange(8, dtype=np.int32), [15, 5, 5, 5, 5, 5, 5, 15])
+    path = retimed(even, transcript, ratios, np.zeros(60, np.float32))
+    long, tap, _ = (end - start for start, end, _ in runs(transcript.phone_of_state[path]))
     assert long > 1.5 * tap

@@ -20,8 +20,8 @@ CACHE = Path(".cache")
 RUSSIAN = Path("/usr/share/festival/voices/russian/msu_ru_nsh_clunits")
 RATE_HZ = 16000
 
-# VoxAngeles languages, none of which is in another corpus. Settings are tuned on TUNING, which joins the
-# training only in its last rounds. TEST is never trained or tuned on.
+# VoxAngeles languages, none of which is in another corpus. Settings are tuned on TUNING, which
+# `--tuning` leaves out of training. TEST is never trained or tuned on.
 TUNING = ("ace", "bfq", "col", "hil", "lar", "lkt", "tsw")
 TEST = ("aeb", "bwr", "efi", "gwx", "kri", "njm")
 
@@ -32,7 +32,7 @@ Timed = list[tuple[float, float, str]]
 class Clip:
     language: str
     samples: np.ndarray
-    words: Words
+    words: Words  # none if the sentence could not be pronounced
     phones: Timed = field(default_factory=list)
     gold: bool = False  # whether phoneticians set the times
 
@@ -57,8 +57,8 @@ def _common_voice(locale: str) -> list[Clip]:
     folder = CORPORA / "commonvoice" / locale
     with (folder / "sentences.tsv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    said = ((row["clip"], pronounce(locale, row["sentence"])) for row in rows)
-    return [Clip(locale, read_audio(folder / f"{clip}.opus"), words) for clip, words in said if words]
+    said = ((row["clip"], pronounce(locale, row["sentence"]) if locale in LOCALES else None) for row in rows)
+    return [Clip(locale, read_audio(folder / f"{clip}.opus"), words or []) for clip, words in said]
 
 
 def _phrases(language: str, samples: np.ndarray, phones: Timed) -> list[Clip]:
@@ -91,13 +91,14 @@ def _russian(path: Path) -> list[Clip]:
 
 
 def load_clips() -> list[Clip]:
-    cached = CACHE / "clips.pickle"
+    """All but the `TEST` languages."""
+    cached = CACHE / "speech.pickle"
     if not cached.exists():
         sources = [
-            (_voxangeles, sorted((CORPORA / "voxangeles").rglob("*.TextGrid"))),
+            (_voxangeles, sorted(p for p in CORPORA.glob("voxangeles/*/*.TextGrid") if p.parent.name not in TEST)),
             (_allsstar, sorted((CORPORA / "creak").glob("*.TextGrid"))),
             (_russian, sorted((RUSSIAN / "lab").glob("*.lab"))[:70]),  # one speaker: more would only teach his voice
-            (_common_voice, LOCALES),
+            (_common_voice, sorted(path.parent.name for path in CORPORA.glob("commonvoice/*/sentences.tsv"))),
         ]
         with Pool() as pool:
             clips = [clip for read, items in sources for found in pool.map(read, items, 1) for clip in found]

@@ -1,138 +1,139 @@
-"""Batches of augmented speech, with a target for every frame."""
+"""Batches of augmented speech with a target for every frame, mixed from the tape on the device that trains."""
 
-from collections import Counter, defaultdict
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
-import soxr
+import torch
 
-from edge.analysis.phoneset import base, describe, units
-from edge.analysis.spectra import BANDS, FRAME_SAMPLES, FRAMES_PER_S, RATE_HZ
-from tools.training.field import Field
+from edge.analysis.chain import PAUSE
+from edge.analysis.phoneset import units
+from edge.analysis.spectra import BANDS, RATE_HZ
+from edge.dsp.levels import DB
+from tools.training.draws import below, between, chance, curves, normal, uniform, upto
+from tools.training.fitting import DEVICE
+from tools.training.inventory import UNKNOWN
+from tools.training.mixing import features_of, masked, microphones, with_noise
 
-FRAMES = 200
-UNKNOWN = -100
-NOISE_SHARE = 0.05
+FRAMES = 224
+PIECES = 5  # clips of one language, end to end, in a row
+APART_S = 100  # between the starts of clips, on the one time line that holds all labels
 BOUNDARY_SPREAD = 1.3  # frames
-RAREST = 4
+# A language's own frequencies of phones are added to the logits, so that the network need not learn to tell
+# languages by their few voices. Sentences hold real signs of their language, and get only some of that help.
+OWN_PRIOR, SENTENCE_HELP = 0.8, 0.3
 
 
-class Inventory:
-    """The units that training hears often enough, and how common each is in each language."""
-
-    def __init__(self, clips):
-        counts = defaultdict(Counter)
-        for clip in clips:
-            counts[clip.language].update(unit for word in clip.words for phone in word for unit in units(phone))
-        gold = {clip.language for clip in clips if clip.gold}
-        total = sum(counts.values(), Counter())
-        in_gold = sum((counts[language] for language in gold), Counter())
-        common = {unit for unit in total if total[unit] >= 5 * RAREST or in_gold[unit] >= RAREST // 2}
-        self.bases = sorted({base(unit) for unit in common})
-        self.units = sorted(common | set(self.bases))
-        self.index = {unit: i for i, unit in enumerate(self.units)}
-        self.descriptions = np.array([describe(unit, self.bases) for unit in self.units])
-
-    def find(self, unit):
-        return self.index.get(unit, self.index.get(base(unit), UNKNOWN))
-
-    def shares(self, clips):
-        """Each language's share of tokens for each unit."""
-        counts = defaultdict(lambda: np.zeros(len(self.units)))
-        for clip in clips:
-            for i in (self.find(unit) for *_, phone in clip.phones for unit in units(phone)):
-                counts[clip.language][max(i, 0)] += i >= 0
-        return {language: row / row.sum() for language, row in counts.items()}
+class Batch(NamedTuple):
+    features: torch.Tensor
+    clean: torch.Tensor
+    """The features without noise and microphone."""
+    unit: torch.Tensor
+    segment: torch.Tensor
+    boundary: torch.Tensor
+    speech: torch.Tensor
+    gold: torch.Tensor
+    timed: torch.Tensor
+    """Whether the row has targets."""
+    log_prior: torch.Tensor
 
 
-def world_prior(shares, gold):
-    """How common each unit is in a language that nobody named. Field recordings count most."""
-    field = np.mean([row for language, row in shares.items() if language in gold], axis=0)
-    return 0.6 * field + 0.4 * np.mean(list(shares.values()), axis=0) + 2e-5
+def _held(values):
+    return torch.as_tensor(np.array(values), device=DEVICE)
 
 
-def frame_targets(phones, frames, inventory):
-    """Each frame's unit, its segment's number, and the nearness of its start to a boundary. Times are in frames."""
-    unit, segment = np.full(frames, UNKNOWN), np.zeros(frames, np.int64)
-    number = 0
-    for start, end, phone in phones:
-        heard = units(phone)
-        for i, sound in enumerate(heard):
-            a, b = (max(0, round(start + (end - start) * k / len(heard))) for k in (i, i + 1))
-            number += 1
-            unit[a:b], segment[a:b] = inventory.find(sound), number
-    edges = np.array([-99, *(time for start, end, _ in phones for time in (start, end))])
-    distance = np.abs(np.arange(frames)[:, None] - edges).min(axis=1)
-    return unit, segment, np.exp(-0.5 * (distance / BOUNDARY_SPREAD) ** 2).astype(np.float32)
+def _time_line(clips, inventory):
+    """Where each unit or pause starts, which it is, and where the boundaries lie."""
+    starts_s, unit, boundaries_s = [-1.0], [PAUSE], [-1.0, APART_S * len(clips)]
+    for place, clip in enumerate(clips):
+        for start_s, end_s, phone in clip.phones:
+            sounds, at_s = units(phone), APART_S * place + start_s
+            starts_s += [at_s + (end_s - start_s) * i / len(sounds) for i in range(len(sounds) + 1)]
+            unit += [*map(inventory.find, sounds), PAUSE]
+            boundaries_s += [at_s, starts_s[-1]]
+    return np.maximum.accumulate(starts_s), unit, np.sort(boundaries_s)
+
+
+def _kin(clips, shares):
+    """The heard clips in groups that may share a row; and for each clip, where its group starts and its size."""
+    kinds = [(clip.language, bool(clip.phones)) for clip in clips]
+    order, kin = sorted(np.flatnonzero(shares), key=kinds.__getitem__), np.zeros((len(clips), 2), int)
+    for _, run in groupby(enumerate(order), lambda pair: kinds[pair[1]]):
+        ranks, places = zip(*run, strict=True)
+        kin[list(places)] = ranks[0], len(ranks)
+    return order, kin
+
+
+def _span_s(clip):
+    """The start and end of its speech, and its length."""
+    length_s = len(clip.samples) / RATE_HZ
+    return (clip.phones[0][0], clip.phones[-1][1], length_s) if clip.phones else (0, length_s, length_s)
 
 
 class Examples:
-    def __init__(self, clips, inventory, seed, own_prior=0.8, gold_share=0.27):
-        self.gold_share = gold_share
-        self.rng = np.random.default_rng(seed)
-        self.inventory = inventory
-        self.languages = defaultdict(list)
-        for clip in clips:
-            if clip.phones:
-                self.languages[clip.language].append(clip)
-        shares = inventory.shares(clip for clip in clips if clip.phones)
-        gold = {clip.language for clip in clips if clip.gold}
-        self.prior = world_prior(shares, gold)
-        # Each language's own statistics explain its choice of phones, so the network need not learn to know
-        # the language by its few speakers' voices.
-        self.log_priors = {key: np.log(own_prior * row + (1 - own_prior) * self.prior) for key, row in shares.items()}
-        self.pools = [[c for c in clips if c.phones and c.gold == wanted] for wanted in (False, True)]
-        self.field = Field(self.rng, [clip.samples for clip in self.pools[0]])
+    """`clips` are the tape's, in its order. Those whose `shares` are 0 are never heard. `noisy` is a share of rows."""
 
-    def _speech(self, first, length_s):
-        """Clips of one language end to end, with varied pauses; and their phones."""
-        rng, pieces, phones, filled_s, clip = self.rng, [], [], 0.0, first
-        while filled_s < length_s:
-            start_s, end_s = clip.phones[0][0], clip.phones[-1][1]
-            level = clip.samples[int(start_s * RATE_HZ) : int(end_s * RATE_HZ)].std() + 1e-9
-            start_s = max(0.0, start_s - rng.uniform(0.02, 0.4))
-            if not clip.gold and not pieces:
-                start_s += max(0.0, rng.random() * (max(0.0, end_s - start_s - length_s) + 0.8) - 0.4)
-                start_s = min(start_s, end_s)
-            end_s = min(end_s + rng.uniform(0.05, 0.7), start_s + length_s - filled_s + 0.01)
-            piece = clip.samples[int(start_s * RATE_HZ) : int(end_s * RATE_HZ)] / level
-            if rng.random() < 0.05:
-                piece = np.pad(piece, (0, rng.integers(RATE_HZ)))
-            shift_s, cut_s = filled_s - start_s, filled_s + len(piece) / RATE_HZ
-            phones += [(a + shift_s, b + shift_s, p) for a, b, p in clip.phones if b > start_s and a + shift_s < cut_s]
-            pieces.append(piece * np.float32(10 ** rng.normal(0, 0.15)))
-            filled_s = cut_s
-            others = self.languages[clip.language]
-            clip = others[rng.integers(len(others))]
-        return np.concatenate(pieces), phones
+    def __init__(self, tape, clips, shares, inventory, noisy):
+        self.tape, self.noisy, self.shares = tape, noisy, _held(np.cumsum(shares) / np.sum(shares))
+        self.starts_s, self.unit, self.boundaries_s = map(_held, _time_line(clips, inventory))
+        self.order, self.kin = map(_held, _kin(clips, shares))
+        self.spans_s = _held([_span_s(clip) for clip in clips])
+        self.gold, self.timed = _held([clip.gold for clip in clips]), _held([bool(clip.phones) for clip in clips])
+        languages, prior = inventory.shares([clip for clip, share in zip(clips, shares, strict=True) if share])
+        own = np.array([languages.get(clip.language, prior) for clip in clips])
+        helped = np.array([[1 if clip.gold else SENTENCE_HELP] for clip in clips])
+        self.log_priors = _held(np.log(prior) + helped * np.log(OWN_PRIOR * own / prior + 1 - OWN_PRIOR)).float()
 
-    def _row(self):
-        rng = self.rng
-        if rng.random() < NOISE_SHARE:
-            return (
-                self.field.features(self.field.noise(FRAMES * FRAME_SAMPLES), FRAMES),
-                [],
-                True,
-                np.log(self.prior),
-            )
-        gold = rng.random() < self.gold_share
-        clip = self.pools[gold][rng.integers(len(self.pools[gold]))]
-        # Speed changes the vocal tract's length and the pitch with it. Tempo changes neither.
-        speed = np.exp(rng.uniform(-0.17, 0.2))
-        pace = np.exp(rng.uniform(-0.2, 0.5) if gold else rng.uniform(-0.4, 0.3))
-        samples, phones = self._speech(clip, FRAMES / FRAMES_PER_S * pace + 0.02)
-        samples = soxr.resample(samples, RATE_HZ * speed, RATE_HZ, "LQ")
-        features = self.field.features(self.field.sound(samples), FRAMES, pace / speed)
-        if rng.random() < 0.5:
-            low, width = rng.integers(BANDS), rng.integers(1, 7)
-            bands = features.reshape(2 * FRAMES, -1)[:, :BANDS][:, low : low + width]
-            bands[:] = bands.mean(axis=1, keepdims=True) + rng.normal(0, 0.2)
-        scale = FRAMES_PER_S / pace
-        return (features, [(a * scale, b * scale, p) for a, b, p in phones], gold, self.log_priors[clip.language])
+    def _speech(self, first, silent):
+        """Each half frame's band powers, its place on the labels' time line, and its length there."""
+        rows, tape = len(first), self.tape
+        others = self.order[self.kin[first, :1] + below(self.kin[first, 1:], rows, PIECES - 1)]
+        clip, version = torch.cat([first[:, None], others], dim=1), below(len(tape.origins), rows, PIECES)
+        origin, row_s = tape.origins[version, clip], tape.row_s[version, clip]
+        start_s, end_s, length_s = self.spans_s[clip].unbind(dim=2)
+        skipped = (uniform(-0.4, 1, rows, 1) * (end_s - start_s - 1).relu()).relu() * (upto(PIECES) == 0)
+        start_s = (start_s - uniform(0.02, 0.4, rows, PIECES)).relu() + skipped
+        end_s = torch.minimum(end_s + uniform(0.05, 0.7, rows, PIECES), length_s - 0.01)
+        start, lengths = (origin + start_s / row_s).ceil(), ((end_s - start_s) / row_s).floor() - 1
+        ends = lengths.cumsum(dim=1)
 
+        pace = (curves(0.2, rows, 16, 2 * FRAMES) * chance(0.5, rows, 1)).exp()
+        at = (pace.cumsum(dim=1) - pace).double()
+        piece = (at[..., None] >= ends[:, None, :-1]).sum(dim=2)
+        muted = (silent | chance(0.02, rows, PIECES)).gather(1, piece) | (at >= ends[:, -1:])
+        at = (at + (start + lengths - ends).gather(1, piece)).clamp(0, len(tape.speech) - 2)
+        earlier, later = tape.speech[at.long()].float(), tape.speech[at.long() + 1].float()
+        log_power = earlier.lerp(later, at.frac().float()[..., None])
+        shift = curves(0.7, rows, 5, BANDS) * chance(0.5, rows, 1)
+        log_power = log_power @ between(upto(BANDS) + shift, BANDS).mT
+        # Voices and microphones differ in how far the weak bands lie under the strong.
+        top = log_power.logsumexp(dim=2, keepdim=True)
+        log_power = top + (log_power - top) * normal(0.1, rows, 1, 1).exp()
+        gain_db = normal(3, rows, PIECES).gather(1, piece) + curves(2.5, rows, 10, 2 * FRAMES)
+        power = (log_power + (DB * gain_db).masked_fill(muted, -100)[..., None]).exp()
+        row_s = row_s.gather(1, piece)
+        time_s = APART_S * clip.gather(1, piece) + (at - origin.gather(1, piece)) * row_s
+        return power, time_s.masked_fill(muted, -0.5), row_s * pace
+
+    @torch.autocast(DEVICE.type, enabled=False)
     def batch(self, rows):
-        made = []
-        for _ in range(rows):
-            features, phones, gold, log_prior = self._row()
-            unit, segment, boundary = frame_targets(phones, FRAMES, self.inventory)
-            made.append((features, unit, segment, boundary, np.float32(gold), log_prior.astype(np.float32)))
-        return [np.stack(column) for column in zip(*made, strict=True)]
+        first = torch.searchsorted(self.shares, uniform(1e-6, 0.999999, rows).double())
+        silent = chance(0.04, rows, 1)
+        power, time_s, half_s = self._speech(first, silent)
+        features = masked(features_of(with_noise(power, self.tape, silent, self.noisy) * microphones(rows)))
+        start_s, middle_s = time_s[:, ::2].contiguous(), time_s[:, 1::2].contiguous()
+        segment = torch.searchsorted(self.starts_s, middle_s, right=True) - 1
+        after = torch.searchsorted(self.boundaries_s, start_s)
+        since, until = ((self.boundaries_s[i] - start_s).abs() / (2 * half_s[:, ::2]) for i in (after - 1, after))
+        unit = self.unit[segment]
+        return Batch(
+            features.view(rows, FRAMES, -1),
+            features_of(power).view(rows, FRAMES, -1),
+            unit.masked_fill(unit < 0, UNKNOWN),
+            (segment.diff(dim=1, prepend=segment[:, :1]) != 0).cumsum(dim=1),
+            (-0.5 * (since.minimum(until) / BOUNDARY_SPREAD) ** 2).exp().float(),
+            (unit != PAUSE).float(),
+            self.gold[first, None].float(),
+            (self.timed[first, None] | silent).float(),
+            self.log_priors[first, None],
+        )

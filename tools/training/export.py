@@ -17,16 +17,16 @@ from edge.analysis.trunk import ROOT_GAIN
 from edge.atomic import replacing
 from edge.dsp.layers import Shape, quantise
 
-# Tuned on the TUNING languages, before they joined the training.
-THRESHOLD = 0.3
+# Tuned on the TUNING languages, with a network that left them out.
+THRESHOLD, SPEECH_ODDS = 0.27, -0.4
 DIMENSIONS, JOIN, MEET = 32, 0.86, 0.89
-SHARPNESS = 1.2
+FINE, ROUGH = 0.55, 0.3  # the two heads' weights in the traits
 
 
-def _layer(name, layer, gain=1.0):
+def _layer(name, layer, gain=1.0, offset=0.0):
     weights = layer.weight.detach().numpy().reshape(len(layer.weight), layer.taps, -1)
     shape = Shape(layer.dilation, layer.ahead, layer.stride, layer.rectify, layer.skip)
-    return name, gain * weights, gain * layer.bias.detach().numpy(), shape
+    return name, gain * weights, gain * layer.bias.detach().numpy() + offset, shape
 
 
 def _save(name, layers, tables, **about):
@@ -54,9 +54,8 @@ def _projection(model, clips, weights, bias):
     means = []
     for clip in clips:
         features = FrontEnd().push(clip.samples).features
-        hidden = model.trunk(torch.as_tensor(np.pad(features, ((0, -len(features) % 64), (0, 0)), "symmetric"))[None])[
-            0
-        ]
+        padded = np.pad(features, ((0, -len(features) % 64), (0, 0)), "symmetric")
+        (hidden,) = model.trunk(torch.as_tensor(padded)[None])
         means += [hidden[round(100 * a) : round(100 * b) + 1].mean(dim=0) for a, b, _ in clip.phones]
     roots = (torch.stack(means) @ torch.as_tensor(weights).T + torch.as_tensor(bias)).softmax(dim=1).sqrt()
     return torch.linalg.eigh(roots.T @ roots)[1].flip(1)[:, :DIMENSIONS].T.numpy()
@@ -72,25 +71,25 @@ def _phonotactics(clips):
     return counts * counts.sum() / counts.sum(axis=0) / counts.sum(axis=1, keepdims=True)
 
 
-def export_phones(model, inventory, prior, clips):
-    model.eval()
-    descriptions, log_prior = inventory.descriptions, np.log(prior / prior.sum(), dtype=np.float32)
-    weights = SHARPNESS * descriptions @ model.rough.weight.detach().numpy()
-    bias = SHARPNESS * (descriptions @ model.rough.bias.detach().numpy() + log_prior)
+def export_phones(model, inventory, clips):
+    model, clips = model.cpu(), [clip for clip in clips if clip.phones]
+    descriptions, log_prior = inventory.descriptions, np.log(inventory.shares(clips)[1], dtype=np.float32)
+    weights = descriptions @ model.rough.weight.detach().numpy()
+    bias = descriptions @ model.rough.bias.detach().numpy() + log_prior
     projection = _projection(model, [c for i, c in enumerate(clips) if c.gold or i % 10 == 0], weights, bias)
     odd = len(bias) % 2  # The kernel takes inputs in pairs.
     wide_weights, wide_bias = np.pad(weights, ((0, odd), (0, 0))), np.pad(bias, (0, odd), constant_values=-100)
     wide_projection = np.pad(projection, ((0, 0), (0, odd))) * (16 / ROOT_GAIN)
     trunk = [
         *(_layer("trunk", layer) for layer in model.trunk),
-        _layer("edges", model.edges),
+        _layer("edges", model.edges, offset=np.array([0, SPEECH_ODDS])),
         ("units", wide_weights[:, None], wide_bias, Shape()),
         ("projection", wide_projection[:, None], np.zeros(DIMENSIONS), Shape()),
     ]
     space = (DIMENSIONS, JOIN, MEET)
     _save("trunk", trunk, {"projection": projection}, threshold=THRESHOLD, space=space, units=inventory.units)
     second = [*(_layer("second", layer) for layer in model.second)]
-    second += [_layer("fine", model.fine, 0.65), _layer("rough", model.rough, 0.35)]
+    second += [_layer("fine", model.fine, FINE), _layer("rough", model.rough, ROUGH)]
     tables = {"descriptions": descriptions, "log_prior": log_prior, "phonotactics": _phonotactics(clips)}
     _save("phones", second, tables, units=inventory.units, bases=inventory.bases)
 

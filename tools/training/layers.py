@@ -1,14 +1,8 @@
-"""The PyTorch twin of `edge.analysis.network`, its optimiser, and its export."""
+"""The PyTorch twin of `edge.analysis.network`."""
 
-import time
-
-import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
-
-# bfloat16 doubles the speed where the processor has it, and is far slower where it has not.
-FAST_HALVES = torch.cpu._is_avx512_bf16_supported()
 
 
 class Layer(nn.Module):
@@ -38,7 +32,7 @@ class Layer(nn.Module):
         if not self.skip:
             return y
         if self.training and self.dropout:
-            kept = (torch.rand(len(y), 1, y.shape[2]) > self.dropout) / (1 - self.dropout)
+            kept = (torch.rand(len(y), 1, y.shape[2], device=y.device) > self.dropout) / (1 - self.dropout)
             return torch.addcmul(x, y, kept.to(y.dtype))
         return x + y
 
@@ -49,36 +43,3 @@ def residuals(channels, shapes, dropout):
     for layer in layers:
         layer.dropout = dropout
     return layers
-
-
-def fit(model, loss_of_batch, steps, rate=1.0, checkpoint=None):
-    """Muon for the hidden layers and AdamW for the rest, at a rate that falls to nothing."""
-    hidden = [layer.weight for layer in model.modules() if isinstance(layer, Layer) and layer.rectify]
-    rest = [p for p in model.parameters() if all(p is not h for h in hidden)]
-    optimisers = [
-        torch.optim.Muon(hidden, lr=3e-3 * rate, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(rest, lr=2e-3 * rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True),
-    ]
-
-    def share(step):
-        return min((step + 1) / 60, 1, 1.25 * (1 - step / steps))
-
-    schedules = [torch.optim.lr_scheduler.LambdaLR(optimiser, share) for optimiser in optimisers]
-    model.train()
-    began, recent = time.monotonic(), []
-    for step in range(1, steps + 1):
-        with torch.autocast("cpu", torch.bfloat16, enabled=FAST_HALVES):
-            losses = loss_of_batch()
-        sum(losses).backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 2.0, foreach=True)
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
-            optimiser.step()
-            optimiser.zero_grad()
-            schedule.step()
-        recent.append([loss.item() for loss in losses])
-        if step % 500 == 0 or step in (50, steps):
-            print(f"{step}/{steps} {time.monotonic() - began:.0f} s", np.mean(recent, axis=0).round(3), flush=True)
-            recent = []
-            if checkpoint:
-                checkpoint()
-    model.eval()

@@ -1,17 +1,22 @@
 """Two-level forced alignment: time the pronunciations, then let the network relabel allophones and time them again."""
 
+import gc
 import unicodedata
-from dataclasses import replace
+from collections import defaultdict
 from functools import cache
 
 import numpy as np
 import torch
 
-from edge.analysis.chain import chain_of, runs, search, weigh
+from edge.analysis.chain import chain_of, ratios_of, runs, search, weigh
+from edge.analysis.lengths import retimed
 from edge.analysis.phoneset import describe, units
-from edge.analysis.spectra import FRAME_SAMPLES, FRAMES_PER_S, FrontEnd
+from edge.analysis.spectra import FRAMES_PER_S, FrontEnd
+from edge.jobs.workers import in_order
 from edge.phonology import ipa
-from tools.training.layers import FAST_HALVES
+from tools.training.fitting import DEVICE, halves
+from tools.training.phone_network import together
+from tools.training.tape import in_threads
 
 # A pronunciation's phone may be relabelled as another of its group.
 GROUPS = (
@@ -30,54 +35,68 @@ def _allophones(phone):
     return sorted(others - {phone})
 
 
-class Aligner:
-    def __init__(self, model, inventory, prior):
-        self.model, self.log_prior = model, np.log(prior / prior.sum(), dtype=np.float32)
-        self.describe = cache(lambda unit: describe(unit, inventory.bases))
+def listen(model, clips):
+    """Each clip's traits and edges. Clips of like length go together, with their ends mirrored as in use."""
+    features = list(in_threads(lambda clip: FrontEnd().push(clip.samples).features, clips))
+    order, heard = np.argsort([len(rows) for rows in features]), [None] * len(clips)
+    for places in np.array_split(order, -(-len(order) // 64)):
+        length = (len(features[places[-1]]) + 80) // 64 * 64
+        padded = np.stack([np.pad(features[i], ((0, length - len(features[i])), (0, 0)), "symmetric") for i in places])
+        with halves(DEVICE):
+            edges, traits = together([model], torch.as_tensor(padded, device=DEVICE))
+        for i, own_traits, own_edges in zip(places, traits.float().cpu().numpy(), edges.cpu().numpy(), strict=True):
+            heard[i] = own_traits[: len(features[i])], own_edges[: len(features[i])]
+    return heard
 
-    @torch.no_grad()
-    def listen(self, samples):
-        frames = len(samples) // (2 * FRAME_SAMPLES) * 2
-        features = FrontEnd().push(samples[: frames * FRAME_SAMPLES]).features
-        # Few distinct lengths keep PyTorch's kernels cached.
-        padded = torch.as_tensor(np.pad(features, ((0, 16 + -frames % 64), (0, 0)), "symmetric"))
-        with torch.autocast("cpu", torch.bfloat16, enabled=FAST_HALVES):
-            edges, hidden, second = self.model(padded[None])
-            traits = (self.model.rough(hidden) + self.model.fine(second).repeat_interleave(2, dim=1))[0].float() / 2
-        return weigh(
-            traits[:frames].numpy(), edges[0, :frames].numpy(), self.model.descriptions.numpy(), self.log_prior
-        )
+
+class Aligner:
+    def __init__(self, inventory, prior):
+        self.descriptions, self.log_prior = inventory.descriptions, np.log(prior, dtype=np.float32)
+        self.describe = cache(lambda unit: describe(unit, inventory.bases))
+        self.rivals = cache(lambda phone: np.array([self.describe(units(p)[0]) for p in (phone, *_allophones(phone))]))
 
     def _time(self, words, heard):
         transcript = chain_of(words)
-        descriptions = np.array([self.describe(unit) for unit in transcript.units])
-        path, fit = search(transcript.chain, descriptions, heard, to_the_end=True)
+        ratios = ratios_of(np.array([self.describe(unit) for unit in transcript.units]), heard)
+        path = search(transcript.chain, ratios, heard.boundary, to_the_end=True)
+        path = retimed(path, transcript, ratios, heard.boundary)
         found = runs(transcript.phone_of_state[path])
-        whole = len(found) == len(transcript.phones)
-        quality = np.mean([fit[a:b].mean() for a, b, _ in found]) if whole else -np.inf
-        return [(a, b, transcript.phones[i]) for a, b, i in found], quality
+        if len(found) < len(transcript.phones):
+            return [], -np.inf
+        fit = ratios[np.arange(len(path)), transcript.chain.column[path]]
+        return [(a, b, transcript.phones[i]) for a, b, i in found], np.mean([fit[a:b].mean() for a, b, _ in found])
 
-    def _relabelled(self, phone, mean):
+    def _relabelled(self, phone, traits):
         if not (others := _allophones(phone)):
             return phone
-        scores = [mean @ self.describe(units(p)[0]) for p in (phone, *others)]
-        return others[np.argmax(scores[1:])] if max(scores[1:]) > scores[0] + RELABEL_MARGIN else phone
+        own, *scores = (self.rivals(phone) @ traits.sum(axis=0)).tolist()
+        return others[scores.index(max(scores))] if max(scores) > own + RELABEL_MARGIN * len(traits) else phone
 
-    def align(self, clip, relabel):
-        heard = self.listen(clip.samples)
-        timed, quality = self._time(clip.words, heard)
-        if relabel and quality > -np.inf:
-            chosen = iter([self._relabelled(phone, heard.traits[a:b].mean(axis=0)) for a, b, phone in timed])
-            timed, _ = self._time([[next(chosen) for _ in word] for word in clip.words], heard)
-        phones = [(a / FRAMES_PER_S, b / FRAMES_PER_S, p) for a, b, p in timed]
-        return replace(clip, phones=phones), quality
+    def align(self, words, traits, edges, *, relabel):
+        """The timed phones, and how well they fit."""
+        heard = weigh(traits, edges, self.descriptions, self.log_prior)
+        timed, quality = self._time(words, heard)
+        if relabel and timed:
+            chosen = iter([self._relabelled(phone, traits[a:b]) for a, b, phone in timed])
+            timed, _ = self._time([[next(chosen) for _ in word] for word in words], heard)
+        return [(a / FRAMES_PER_S, b / FRAMES_PER_S, phone) for a, b, phone in timed], quality
 
 
-def realign(clips, aligner, *, relabel):
-    """All clips, with new times for those that phoneticians did not time."""
-    kept = [clip for clip in clips if clip.gold]
-    for language in sorted({clip.language for clip in clips if not clip.gold}):
-        aligned = [aligner.align(clip, relabel) for clip in clips if clip.language == language]
-        aligned.sort(key=lambda pair: pair[1])
-        kept += [clip for clip, quality in aligned[round(WORST_SHARE * len(aligned)) :] if quality > -np.inf]
-    return kept
+def realign(clips, model, aligner, *, relabel):
+    """Each clip's timed phones: new where phoneticians did not set them, and none where they fit worst."""
+    times, fits = [clip.phones for clip in clips], defaultdict(list)
+    places = [place for place, clip in enumerate(clips) if clip.words and not clip.gold]
+    heard = dict(zip(places, listen(model, [clips[place] for place in places]), strict=True))
+
+    def align(place, _):
+        return aligner.align(clips[place].words, *heard[place], relabel=relabel)
+
+    gc.collect()  # A forked worker must find nothing of the GPU's to free.
+    sizes = [clips[place].samples.nbytes for place in places]
+    for place, (timed, quality) in zip(places, in_order(align, places, sizes, None, lambda _: None), strict=True):
+        times[place] = timed
+        fits[clips[place].language].append((quality, place))
+    for ranked in map(sorted, fits.values()):
+        for _, place in ranked[: round(WORST_SHARE * len(ranked))]:
+            times[place] = []
+    return times

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-from functools import cache
 
 import numpy as np
 import torch
@@ -13,31 +12,29 @@ from edge.analysis.spectra import FRAMES_PER_S, FrontEnd
 from edge.analysis.tracks import CREAK_HEAD, STEADY
 from edge.annotations.textgrid import Tier, textgrid_text
 from edge.labeller import SHORTEST_FRAMES
-from tools.training.corpora import CACHE
+from tools.training.corpora import CACHE, TUNING, load_clips
 from tools.training.export import export_voice
-from tools.training.layers import fit
-from tools.training.phone_rounds import aligned_for, speech
+from tools.training.fitting import fit
+from tools.training.phone_rounds import Rounds
 from tools.training.voice_network import HEADS, VoiceExamples, VoiceNetwork
 from tools.training.voices import lowered, marked_by_phoneticians, model_labelled, synthetic
 
 STEPS, ABLATION_STEPS, TUNING_STEPS = 7000, 1000, 200
 
 
-@cache
-def _voices():
-    """Real and synthetic. The creak corpus is not among them, so that each of its speakers can be left out."""
+def _voices(effort):
+    """Real, synthetic and lowered. The creak corpus is not among them, so that each speaker can be left out."""
     cached, rng = CACHE / "voices.pickle", np.random.default_rng(0)
     if not cached.exists():
-        clips = [c for c in aligned_for(3, speech()) if c.language != "en-allsstar" and (c.gold or rng.random() < 0.6)]
+        timed = [
+            c for c in Rounds(load_clips(), effort).aligned() if c.phones and c.language not in (*TUNING, "en-allsstar")
+        ]
+        clips = [clip for clip in timed if clip.gold or rng.random() < 0.6]
         real = [voice for clip in clips if (voice := model_labelled(clip))]
         cached.write_bytes(pickle.dumps((real, [synthetic(real[i], rng) for i in rng.integers(len(real), size=2000)])))
-    return pickle.loads(cached.read_bytes())
-
-
-@cache
-def _lowered():
+    real, made = pickle.loads(cached.read_bytes())
     rng = np.random.default_rng(0)
-    return [lowered(voice, rng) for voice in _voices()[0][::12]]
+    return real, made, [lowered(voice, rng) for voice in real[::12]]
 
 
 def _pretrained(heads, steps, real, made):
@@ -50,9 +47,9 @@ def _pretrained(heads, steps, real, made):
     return model
 
 
-def _tuned(pretrained, real, made, marked):
+def _tuned(pretrained, real, made, low, marked):
     model = copy.deepcopy(pretrained)
-    pools = [(0.3, real, 0.3, 0.3), (0.25, made, 0.5, 0.05), (0.35, marked, 1.5, 0.15), (0.1, _lowered(), 0.7, 0.03)]
+    pools = [(0.3, real, 0.3, 0.3), (0.25, made, 0.5, 0.05), (0.35, marked, 1.5, 0.15), (0.1, low, 0.7, 0.03)]
     examples = VoiceExamples(pools, 1)
     fit(model, lambda: model.losses(*examples.batch(16)), TUNING_STEPS, 0.25)
     return model
@@ -71,15 +68,17 @@ def _write_creak(model, voice, folder):
     (folder / f"{voice.name}.TextGrid").write_bytes(b"".join(textgrid_text({"creak": tier}, duration_s)))
 
 
-def leave_speakers_out(heads=HEADS, steps=STEPS):
+def leave_speakers_out(effort, heads=HEADS, steps=STEPS):
     """Writes each speaker's creak as found by a network that never heard them, and returns the folder."""
-    (real, made), marked = _voices(), marked_by_phoneticians()
+    (real, made, low), marked = _voices(effort), marked_by_phoneticians()
     pretrained, folder = _pretrained(heads, steps, real, made), CACHE / f"left-out-{'-'.join(heads)}-{steps}"
     for voice in marked:
-        _write_creak(_tuned(pretrained, real, made, [other for other in marked if other is not voice]), voice, folder)
+        _write_creak(
+            _tuned(pretrained, real, made, low, [other for other in marked if other is not voice]), voice, folder
+        )
     return folder
 
 
-def train_voice():
-    real, made = _voices()
-    export_voice(_tuned(_pretrained(HEADS, STEPS, real, made), real, made, marked_by_phoneticians()))
+def train_voice(effort):
+    real, made, low = _voices(effort)
+    export_voice(_tuned(_pretrained(HEADS, STEPS, real, made), real, made, low, marked_by_phoneticians()))
