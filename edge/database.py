@@ -16,12 +16,15 @@ WAIT_S = 60
 
 
 class Database:
-    """`schema` is a file of SQL that makes a `state (key, value)` table among others."""
+    """`schema` is a file of SQL that makes a `state (key, value)` table among others.
 
-    def __init__(self, path: Path, schema: Path, version: int) -> None:
+    Running it also upgrades a file of one of the formats in `extends`, which lack only what it adds.
+    """
+
+    def __init__(self, path: Path, schema: Path, version: int, extends: Sequence[int] = ()) -> None:
         self.path, self._local = path, threading.local()
         found = self.value("PRAGMA user_version")
-        if found == 0:
+        if found == 0 or found in extends:
             with self._named():
                 self._connection.executescript(
                     f"BEGIN IMMEDIATE; {schema.read_text(encoding='utf-8')} PRAGMA user_version = {version}; COMMIT;"

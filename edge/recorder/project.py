@@ -14,7 +14,7 @@ from edge.database import Database, try_lock
 from edge.errors import PhonotomeError
 from edge.settings import Settings, changed, load_settings, settings_for
 
-FORMAT = 1
+FORMAT = 2
 ENROLMENT = "enrolment.toml"
 DATABASE, TAKES, MODEL, TEAM_MODEL = "project.db", "takes", "model.phonotype", "team.phonotype"
 
@@ -60,7 +60,7 @@ class Project:
                 sync_folder(self.folder.absolute().parent)
             except OSError as error:
                 raise PhonotomeError(f"cannot make the project {self.folder}: {error.strerror}") from error
-        self.db = Database(self.folder / DATABASE, Path(__file__).with_name("schema.sql"), FORMAT)
+        self.db = Database(self.folder / DATABASE, Path(__file__).with_name("schema.sql"), FORMAT, extends=[1])
 
     def __enter__(self) -> Self:
         return self

@@ -18,7 +18,7 @@ from edge.sync.bundles import Kind, Packed, Results
 from edge.sync.messages import AskNews, Reply, Withdrawal, check_line
 from edge.sync.notes import Notes, check_notes, exclusions, merged, place_of
 
-FORMAT = 1
+FORMAT = 2
 PRIVATE = ".hub"
 MOST_POOLS, MOST_RECORDERS = 16, 10_000
 MOST_GRANTS = 1000  # of a take: each withdrawal of one of its speakers may bring another

@@ -1,4 +1,4 @@
-"""Topics and messages, version 1. docs/sync.md describes them for other clients."""
+"""Topics and messages, version 1. docs/messages.md describes them for other clients."""
 
 import lzma
 import re

@@ -2,6 +2,7 @@ import multiprocessing
 import shutil
 import sqlite3
 import time
+from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
 
@@ -323,3 +324,15 @@ def test_a_worker_that_is_left_behind_does_not_keep_the_project_locked(project):
         assert started.wait(30) and edge.erase(project.folder, takes=1, confirm=True)
     finally:
         worker.kill()
+
+
+def test_a_project_of_format_1_opens_whole(tmp_path, recording):
+    edge.import_files(tmp_path / "p", recording("a.wav"), speakers="Ana")
+    before = edge.takes(tmp_path / "p", 1, gloss="dog")
+    with closing(sqlite3.connect(tmp_path / "p/project.db")) as connection:
+        connection.executescript(
+            "DROP TRIGGER replacing; DROP TABLE replaced; DROP TABLE lineage; PRAGMA user_version=1"
+        )
+    assert edge.takes(tmp_path / "p") == before
+    assert edge.takes(tmp_path / "p", 1, gloss="cat")[0].gloss == "cat"
+    assert not edge.export(tmp_path / "p", tmp_path / "out").errors
