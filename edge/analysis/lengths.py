@@ -57,7 +57,9 @@ def retimed(path: Ints, transcript: Transcript, ratios: Floats, boundary: Floats
     moved = places[order, (_posteriors(own, _length_chances(np.diff(edges), phones)) @ _NEAR).argmax(axis=1)]
     # Each boundary was chosen by itself, and every stretch must keep a frame.
     moved = np.maximum.accumulate(moved - order).clip(1, len(path) - len(cuts)) + order
-    return path[np.interp(np.arange(len(path)) + 0.5, [0, *moved, len(path)], edges).astype(np.intp)]
+    return np.asarray(
+        path[np.interp(np.arange(len(path)) + 0.5, [0, *moved, len(path)], edges).astype(np.intp)], np.int32
+    )
 
 
 def _posteriors(own: Doubles, lengths: Doubles) -> Doubles:

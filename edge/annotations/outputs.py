@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -40,12 +40,6 @@ class Outputs:
         if attempt:
             wanted = self.folder / (name + suffix)
             self.notes.append(f"{wanted} holds someone's own work and was kept; the new result is {path.name}")
-        return path
-
-    def made(self, name: str, suffix: str, make: Callable[[Path], None]) -> Path:
-        """Have `make` write a result, atomically, at the path that it is given."""
-        make(path := self.place(name, suffix))
-        self._record(_checksum(path))
         return path
 
     def write(self, name: str, suffix: str, pieces: Iterable[bytes]) -> Path:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from edge.analysis.aligner import Alignment, TimedPhone, align_words
 from edge.analysis.spectra import RATE_HZ
 from edge.annotations.outputs import Outputs
-from edge.annotations.spreadsheet import write_table
+from edge.annotations.spreadsheet import table_text
 from edge.annotations.spreadsheet_reading import read_table
 from edge.annotations.textgrid import Interval, Tier, textgrid_text
 from edge.audio.files import SUFFIXES
@@ -85,9 +85,7 @@ def align(
         (f.name, "failed" if f.error else "doubtful" if f.doubt else "aligned", _mean_fit(f.phones), f.error or f.doubt)
         for f in files
     ]
-    table = outputs.made(
-        "alignments", ".tsv", lambda path: write_table(path, ("clip", "status", "fit", "reason"), rows)
-    )
+    table = outputs.write("alignments", ".tsv", table_text(("clip", "status", "fit", "reason"), rows))
     return Aligned(files, table, notes + outputs.notes)
 
 
