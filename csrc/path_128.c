@@ -5,7 +5,7 @@
 #if defined(__aarch64__)
 #include <arm_neon.h>
 #define NAME "neon"
-#define TILE_FRAMES 4
+#define TILE_ROWS 4
 #define DOT_SUM int32x4x2_t
 #define DOT(sum, a, b)                                                                     \
     ((int32x4x2_t){{vmlal_s16(sum.val[0], vget_low_s16((int16x8_t)a), vget_low_s16((int16x8_t)b)), \
@@ -17,7 +17,7 @@
 #elif defined(__x86_64__)
 #include <immintrin.h>
 #define NAME "sse"
-#define TILE_FRAMES 4
+#define TILE_ROWS 4
 #define DOT(sum, a, b) (sum + (mask)_mm_madd_epi16((__m128i)a, (__m128i)b))
 #define SQRT _mm_sqrt_ps
 #define MAX _mm_max_ps

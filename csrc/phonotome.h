@@ -174,13 +174,18 @@ int pt_learn(pt_vector_clusters *clusters, const double *rows, int count, int32_
 
 /* ---- The network ---- */
 
+#define PT_MAX_PAIRED_INPUTS 512
+
 /* Activations are 16-bit and weights 8-bit, so every vector path gives the same bits.
  * out[t] = scale * (bias + sum over taps k of in[t * stride + k * dilation] @ weights[k]),
  * rectified if asked, plus in[t + skip] unless `skip` is -1. */
 typedef struct {
     int inputs, outputs; /* inputs are even, outputs are padded */
     int taps, dilation, stride, rectify, skip;
-    const int16_t *weights; /* [outputs / PT_LANES][taps][inputs / 2][PT_LANES][2] */
+    /* 1 for a layer of three taps a, b, c and stride 1 whose weights are the four planes a, a + b + c, a - b + c, c.
+     * It is faster, and clips its inputs to half their range. */
+    int paired;
+    const int16_t *weights; /* [outputs / PT_LANES][taps + paired][inputs / 2][PT_LANES][2] */
     const int32_t *bias;
     const float *scale;
 } pt_layer;

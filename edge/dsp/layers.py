@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.dsp.gateway import Floats, Shorts, Struct, ffi, lib, padded, pointer
+from edge.dsp.gateway import Floats, Ints, Shorts, Struct, ffi, lib, padded, pointer
 
-ONE = 256  # 1.0 as an activation, which therefore lies within ±128
+ONE = 256  # 1.0 as an activation, which therefore lies within ±128, or ±64 where three taps hear it
 
 
 def to_fixed(values: Floats) -> Shorts:
@@ -53,8 +53,12 @@ class Layer:
         offsets[: self.outputs] = np.rint((bias * ONE + 0.5 * shape.rectify) / scale)
         if self._lanes > self.outputs:
             weights = np.concatenate([weights, np.zeros((self._lanes - self.outputs, taps, self.inputs), np.int8)])
-        # A pair of weights moves as one word.
-        pairs = np.ascontiguousarray(weights).view(np.int16).reshape(-1, lib.PT_LANES, taps * self.inputs // 2)
+        planes = weights.astype(np.int16, order="C")
+        if paired := taps == 3 and shape.stride == 1 and self.inputs <= lib.PT_MAX_PAIRED_INPUTS:
+            first, middle, last = planes.swapaxes(0, 1)
+            planes = np.stack([first, (outer := first + last) + middle, outer - middle, last], axis=1)
+        # Two weights move as one word.
+        words = planes.view(np.int32).reshape(-1, lib.PT_LANES, planes[0].size // 2).transpose(0, 2, 1)
         self._layer = Struct(
             "pt_layer",
             inputs=self.inputs,
@@ -64,7 +68,8 @@ class Layer:
             stride=shape.stride,
             rectify=shape.rectify,
             skip=self.span - shape.ahead if shape.skip else -1,
-            weights=_widened(pairs.transpose(0, 2, 1).ravel().view(np.int8)),
+            paired=paired,
+            weights=_aligned(words).view(np.int16),
             bias=offsets,
             scale=scales,
         )
@@ -77,12 +82,12 @@ class Layer:
         return out if self._lanes == self.outputs else out[:, : self.outputs]
 
 
-def _widened(values: NDArray[np.int8]) -> Shorts:
-    """A copy that starts on a cache line, so that no vector load is split."""
-    room = np.empty(len(values) + 32, np.int16)
-    start = -room.ctypes.data % 64 // 2
-    room[start : start + len(values)] = values
-    return room[start : start + len(values)]
+def _aligned(words: Ints) -> Ints:
+    """A flat copy that starts on a cache line, so that no vector load is split."""
+    room = np.empty(words.size + 16, np.int32)
+    room = room[-room.ctypes.data % 64 // 4 :][: words.size]
+    room.reshape(words.shape)[:] = words
+    return room
 
 
 class _Stack:

@@ -30,15 +30,17 @@ static void banks(void) {
 }
 
 static void network(void) {
-    int16_t weights[OUTPUTS * 2 * INPUTS], frames[FRAMES * OUTPUTS], result[FRAMES * OUTPUTS];
+    int16_t weights[OUTPUTS * 4 * INPUTS], frames[FRAMES * OUTPUTS], result[FRAMES * OUTPUTS];
     int32_t bias[OUTPUTS];
     float scale[OUTPUTS];
-    for (int i = 0; i < OUTPUTS * 2 * INPUTS; i++) weights[i] = (int16_t)whole(i % (HOP * FRAMES), 200);
+    for (int i = 0; i < OUTPUTS * 4 * INPUTS; i++) weights[i] = (int16_t)whole(i % (HOP * FRAMES), 200);
     for (int i = 0; i < FRAMES * OUTPUTS; i++) frames[i] = (int16_t)whole(i + 1000, 4096);
     for (int i = 0; i < OUTPUTS; i++) bias[i] = whole(i, 65536), scale[i] = 0.01f;
-    pt_layer layer = {INPUTS, OUTPUTS, 2, 1, 1, 1, 1, weights, bias, scale};
-    pt_convolve(&layer, frames, FRAMES - 1, result);
-    for (int i = 0; i < (FRAMES - 1) * OUTPUTS; i++) put(&(float){result[i]}, 1);
+    for (int paired = 0; paired < 2; paired++) {
+        pt_layer layer = {INPUTS, OUTPUTS, 3, 2, 1, 1, 1, paired, weights, bias, scale};
+        pt_convolve(&layer, frames, FRAMES - 5, result);
+        for (int i = 0; i < (FRAMES - 5) * OUTPUTS; i++) put(&(float){result[i]}, 1);
+    }
 }
 
 static void clusters(void) {

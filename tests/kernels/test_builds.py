@@ -28,7 +28,7 @@ def drive(compiler, runner, folder):
 def test_neon_agrees_with_this_processor(tmp_path):
     (path, neon), (_, native) = drive("aarch64-linux-gnu-gcc", ["qemu-aarch64"], tmp_path), drive("gcc", [], tmp_path)
     assert path == "neon"
-    whole = 19 * 48 + 200  # the network's outputs and the clusters' numbers
+    whole = 2 * 15 * 48 + 200  # the network's outputs and the clusters' numbers
     assert np.array_equal(neon[-whole:], native[-whole:])
     assert np.isclose(neon[:-whole], native[:-whole], rtol=0.01, atol=1e-7).mean() > 0.995
 

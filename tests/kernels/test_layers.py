@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from edge.dsp.cuts import Cutter, Pool
@@ -14,8 +14,10 @@ RNG = np.random.default_rng(0)
 
 
 @given(
-    st.integers(1, 40), st.integers(1, 50), st.integers(1, 3), st.integers(1, 3), st.integers(1, 2), st.integers(0, 30)
+    st.integers(1, 40), st.integers(1, 50), st.integers(1, 3), st.integers(1, 3), st.integers(1, 2), st.integers(0, 99)
 )
+@example(64, 48, 3, 8, 1, 99)
+@example(3, 16, 3, 3, 1, 8)
 def test_a_layer_is_a_convolution_with_the_same_bits_on_every_path(pairs, outputs, taps, dilation, stride, frames):
     whole, scale = quantise(RNG.normal(0, 0.1, (outputs, taps, 2 * pairs)))
     bias, given_frames = RNG.normal(size=outputs).astype(np.float32), to_fixed(RNG.normal(size=(frames, 2 * pairs)))
