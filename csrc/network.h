@@ -14,17 +14,21 @@ INLINE mask load_bits(const void *from) {
     return v;
 }
 
-INLINE void finish(const pt_layer *layer, int channel, mask total, const int16_t *skip, int16_t *out) {
-    vec value = __builtin_convertvector(total + load_bits(layer->bias + channel), vec) * load(layer->scale + channel);
-    value = larger(value, splat(layer->rectify ? 0.0f : -32767.0f));
+/* What turns a vector of sums into activations. */
+typedef struct {
+    mask bias;
+    vec scale, least;
+} ending;
+
+INLINE void finish(ending e, mask total, const int16_t *skip, int16_t *out, ptrdiff_t at) {
+    vec value = larger(__builtin_convertvector(total + e.bias, vec) * e.scale, e.least);
     shorts narrow;
     if (skip) {
-        memcpy(&narrow, skip, sizeof narrow);
-        value += __builtin_convertvector(__builtin_convertvector(narrow, mask), vec);
+        memcpy(&narrow, skip + at, sizeof narrow);
+        value = larger(value + __builtin_convertvector(__builtin_convertvector(narrow, mask), vec), splat(-32767.0f));
     }
-    value = smaller(larger(value, splat(-32767.0f)), splat(32767.0f));
-    narrow = __builtin_convertvector(__builtin_convertvector(value, mask), shorts);
-    memcpy(out, &narrow, sizeof narrow);
+    narrow = __builtin_convertvector(__builtin_convertvector(smaller(value, splat(32767.0f)), mask), shorts);
+    memcpy(out + at, &narrow, sizeof narrow);
 }
 
 /* The sums over `planes` of the weights, from `plane` on. Rows lie `step` apart, and their taps `tap_step`. */
@@ -53,7 +57,7 @@ INLINE void products(const pt_layer *layer, int plane, int planes, const int16_t
     UNROLL for (int t = 0; t < rows; t++) UNROLL for (int v = 0; v < vectors; v++) totals[t][v] = (mask)DOT_TOTAL(sums[t][v]);
 }
 
-#define BATCH (4 * TILE_ROWS)
+#define BATCH (8 * TILE_ROWS)
 
 /* Up to BATCH rows of work. A row is one frame, or in a paired layer that frame and the one a dilation later. */
 typedef struct {
@@ -62,11 +66,6 @@ typedef struct {
     int frames, rows, frame[BATCH];
     int16_t mixed[4][BATCH * PT_MAX_PAIRED_INPUTS];
 } batch;
-
-INLINE void put(const pt_layer *layer, const batch *b, ptrdiff_t frame, int channel, mask total) {
-    const ptrdiff_t at = frame * layer->outputs + channel;
-    finish(layer, channel, total, b->skip ? b->skip + at : NULL, b->out + at);
-}
 
 INLINE void tile(const pt_layer *layer, const batch *b, int row, int channel, int rows, int vectors) {
     const ptrdiff_t inputs = layer->inputs, later = layer->dilation;
@@ -77,12 +76,17 @@ INLINE void tile(const pt_layer *layer, const batch *b, int row, int channel, in
         const int16_t *in = paired ? b->mixed[k] + row * inputs : b->in + b->frame[row] * step;
         products(layer, k, paired ? 1 : layer->taps, in, step, later * inputs, channel, rows, vectors, m[k]);
     }
-    for (int t = 0; t < rows; t++) {
-        UNROLL for (int v = 0; v < vectors; v++) {
-            const int frame = b->frame[row + t], lanes = channel + v * WIDTH;
-            put(layer, b, frame, lanes, paired ? m[0][t][v] + ((m[1][t][v] + m[2][t][v]) >> 1) : m[0][t][v]);
-            if (rounds == 4 && frame + later < b->frames)
-                put(layer, b, frame + later, lanes, m[3][t][v] + ((m[1][t][v] - m[2][t][v]) >> 1));
+    const int16_t *skip = b->skip;
+    int16_t *out = b->out;
+    const ptrdiff_t outputs = layer->outputs, frames = b->frames;
+    UNROLL for (int v = 0; v < vectors; v++) {
+        const int lanes = channel + v * WIDTH;
+        const ending e = {load_bits(layer->bias + lanes), load(layer->scale + lanes), splat(layer->rectify ? 0 : -32767.0f)};
+        for (int t = 0; t < rows; t++) {
+            const ptrdiff_t frame = b->frame[row + t], at = frame * outputs + lanes;
+            finish(e, paired ? m[0][t][v] + ((m[1][t][v] + m[2][t][v]) >> 1) : m[0][t][v], skip, out, at);
+            if (rounds == 4 && frame + later < frames)
+                finish(e, m[3][t][v] + ((m[1][t][v] - m[2][t][v]) >> 1), skip, out, at + later * outputs);
         }
     }
 }

@@ -174,7 +174,7 @@ int pt_learn(pt_vector_clusters *clusters, const double *rows, int count, int32_
 
 /* ---- The network ---- */
 
-#define PT_MAX_PAIRED_INPUTS 512
+#define PT_MAX_PAIRED_INPUTS 256
 
 /* Activations are 16-bit and weights 8-bit, so every vector path gives the same bits.
  * out[t] = scale * (bias + sum over taps k of in[t * stride + k * dilation] @ weights[k]),

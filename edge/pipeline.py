@@ -131,7 +131,7 @@ class Reading:
                 ready.append(mono.push(block, last=following is None))
                 self._lap("resample")
                 if following is None or sum(map(len, ready)) >= LEAST_BLOCK_SAMPLES:
-                    yield np.concatenate(ready), following is None
+                    yield np.concatenate(ready) if ready[1:] else ready[0], following is None
                     ready.clear()
                 block = following
 
