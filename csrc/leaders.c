@@ -12,20 +12,45 @@ void pt_centre(pt_vector_clusters *c, int cluster) {
     for (int d = 0; d < c->dimensions; d++) c->centres[d * c->capacity + cluster] = (float)(sums[d] * scale);
 }
 
+/* The cosines between a vector and the PT_LANES clusters from `first` on. */
+static inline void compare(const pt_vector_clusters *c, const float *vector, int step, int first, float *restrict dots) {
+    for (int i = 0; i < PT_LANES; i++) dots[i] = 0;
+    for (int d = 0; d < c->dimensions; d++) {
+        const float *centres = c->centres + d * c->capacity + first, along = vector[d * step];
+#pragma GCC unroll 4
+        for (int i = 0; i < PT_LANES; i++) dots[i] += along * centres[i];
+    }
+}
+
+static int may_meet(const pt_vector_clusters *c, int one, int other) {
+    return one != other && (!c->kinds[one] || !c->kinds[other] || c->kinds[one] == c->kinds[other]);
+}
+
 /* With `own` at 0 or above, only the other clusters that it may meet are searched. */
 static int closest(const pt_vector_clusters *c, const float *vector, int step, int own, float *cosine) {
     int best = -1;
-    *cosine = -2;
+    float most = -2, dots[PT_LANES];
     for (int first = 0; first < c->count; first += PT_LANES) {
-        float dots[PT_LANES] = {0};
-        for (int d = 0; d < c->dimensions; d++) {
-            const float *centres = c->centres + d * c->capacity + first, along = vector[d * step];
-#pragma GCC unroll 4
-            for (int i = 0; i < PT_LANES; i++) dots[i] += along * centres[i];
-        }
-        for (int k = first; k < first + PT_LANES && k < c->count; k++) {
-            if (own >= 0 && (k == own || (c->kinds[k] && c->kinds[own] && c->kinds[k] != c->kinds[own]))) continue;
-            if (dots[k - first] > *cosine) *cosine = dots[k - first], best = k;
+        compare(c, vector, step, first, dots);
+        for (int k = first; k < first + PT_LANES && k < c->count; k++)
+            if (dots[k - first] > most && (own < 0 || may_meet(c, own, k))) most = dots[k - first], best = k;
+    }
+    *cosine = most;
+    return best;
+}
+
+int pt_cheapest_pair(const pt_vector_clusters *c, int weights) {
+    int best = -1;
+    double least = INFINITY;
+    float dots[PT_LANES];
+    for (int one = 1; one < c->count; one++) {
+        const double own = c->sums[one * c->columns + weights];
+        for (int first = 0; first < one; first += PT_LANES) {
+            compare(c, c->centres + one, c->capacity, first, dots);
+            for (int k = first; k < first + PT_LANES && k < one; k++) {
+                const double other = c->sums[k * c->columns + weights], loss = (1.001f - dots[k - first]) * own * other;
+                if (loss < least * (own + other) && may_meet(c, one, k)) least = loss / (own + other), best = one * c->count + k;
+            }
         }
     }
     return best;

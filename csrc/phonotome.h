@@ -168,6 +168,10 @@ void pt_centre(pt_vector_clusters *clusters, int cluster);
 /* The nearest cluster to each vector, and the cosine to it. */
 void pt_nearest(const pt_vector_clusters *clusters, const float *vectors, int count, int32_t *found, float *cosines);
 
+/* The two clusters whose union loses least (Ward's criterion), as one * count + other; -1 if no two may meet.
+ * Each cluster weighs as much as its sum in the column `weights`. */
+int pt_cheapest_pair(const pt_vector_clusters *clusters, int weights);
+
 /* Adds rows to their nearest clusters, and returns how many it added. It stops before a row that is near
  * none, leaving `partner` at -1, or after a row that made its cluster meet cluster `partner`. */
 int pt_learn(pt_vector_clusters *clusters, const double *rows, int count, int32_t *found);

@@ -86,7 +86,10 @@ def _read(opened: soundfile.SoundFile) -> Iterator[Block]:
     left, kind = opened.frames, "int16" if opened.subtype == "PCM_16" else "float32"
     while left > 0 and len(block := opened.read(max(1, BLOCK_SAMPLES // opened.channels), kind, always_2d=True)):
         left -= len(block)
-        yield block * np.float32(2**-15) if kind == "int16" else block
+        if kind == "int16":
+            block = block.astype(np.float32)
+            block *= np.float32(2**-15)
+        yield block
 
 
 def _is_unfinished(descriptor: int, size: int) -> bool:

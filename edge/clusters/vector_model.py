@@ -182,11 +182,8 @@ class VectorModel:
 
     def _make_room(self) -> None:
         """Past the limit, merge the pair whose union loses least (Ward's criterion)."""
-        if len(self) > MOST_CLUSTERS:
-            counts = self.sums[:, SEGMENTS]
-            loss = (1.001 - self._likeness()) * counts * counts[:, None] / (counts + counts[:, None])
-            if loss.min() < np.inf:
-                self._merge(*divmod(int(loss.argmin()), len(self)))
+        if len(self) > MOST_CLUSTERS and (pair := self._table.cheapest_pair(SEGMENTS)):
+            self._merge(*pair)
 
     def _merge(self, *pair: int) -> None:
         """The id that stays is a named cluster's, or else the older one."""

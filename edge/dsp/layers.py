@@ -20,7 +20,9 @@ def to_fixed(values: Floats) -> Shorts:
 
 
 def to_float(values: Shorts) -> Floats:
-    return np.multiply(values, np.float32(1 / ONE), dtype=np.float32)
+    floats = values.astype(np.float32)
+    floats *= np.float32(1 / ONE)
+    return floats
 
 
 def quantise(weights: NDArray[np.floating]) -> tuple[NDArray[np.int8], Floats]:

@@ -84,6 +84,11 @@ class VectorTable:
         lib.pt_nearest(self._table.c, given, count, pointer(found, count), pointer(cosines, count))
         return found, cosines
 
+    def cheapest_pair(self, weights: int) -> tuple[int, int] | None:
+        """The two clusters whose union loses least, each weighed by this column, if any two may meet."""
+        pair = lib.pt_cheapest_pair(self._table.c, weights % self._columns)
+        return divmod(int(pair), len(self.sums)) if pair >= 0 else None
+
     def learn(self, rows: Doubles, join: float) -> tuple[Ints, int | None]:
         """Add rows until one is within the cosine `join` of no cluster, or makes its cluster meet another.
 
