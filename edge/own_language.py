@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.analysis.language import Language
+from edge.analysis.language import MOST_CORRECTIONS, Language
 from edge.analysis.listener import traits_of_intervals
 from edge.analysis.spectra import RATE_HZ
 from edge.annotations.pairing import sounds_beside
@@ -18,8 +18,6 @@ from edge.phonology.forms import phones_of
 from edge.phonology.inventory import read_inventory
 from edge.phonology.wordlist import list_at, read_wordlist
 from edge.pipeline import Reading
-
-MOST_CORRECTIONS = 5000
 
 
 def holds_labels(path: Path) -> bool:

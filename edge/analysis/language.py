@@ -19,6 +19,7 @@ Level = Literal["phone bigrams", "phone unigrams", "word list", "phone inventory
 
 EDGE = "#"
 MOST_PHONES = 1000
+MOST_CORRECTIONS = 5000
 ENOUGH_FOR_BIGRAMS = 300  # tokens
 COMPLETE = 0.02  # If a smaller share of tokens is likely to be new phones, only the known ones are suggested.
 SHRINKAGE = 15  # tokens' worth of trust in phonotactics that all languages share

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from edge.analysis.language import Language
+from edge.analysis.language import MOST_CORRECTIONS, Language
 from edge.dsp.gateway import Floats
 from edge.phonology import ipa
 from edge.phonology.aligned_words import PAUSE_S, word_runs
@@ -20,7 +20,6 @@ from edge.recorder.project import Project
 from edge.recorder.stored import findings_near, recipe_of
 from edge.recorder.takes import Take, list_takes, path_of
 
-MOST_CORRECTIONS = 5000
 SLIVER_S = 0.02  # A guess so short is only what a moved boundary left over.
 
 _WORD_TIERS = ("gloss", "words")
