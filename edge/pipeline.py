@@ -12,7 +12,7 @@ from edge.analysis.default import DefaultAnalyser
 from edge.analysis.findings import Analyser, Findings, Lap, no_lap
 from edge.analysis.network import bundled
 from edge.analysis.paper import PaperAnalyser, PaperSettings
-from edge.analysis.spectra import BANK
+from edge.analysis.spectra import BANK, FRAMES_PER_S
 from edge.analysis.tracks import Tracker
 from edge.analysis.trunk import SecondStage, Trunk
 from edge.audio.files import Sound, open_sound
@@ -67,6 +67,10 @@ class Plan:
     def bank(self) -> BankDesign:
         paper = self.paper
         return design_bank(paper.spacing, paper.bands, paper.order, paper.rate_hz) if paper else BANK
+
+    @property
+    def frame_s(self) -> float:
+        return self.paper.frame_samples / self.paper.rate_hz if self.paper else 1 / FRAMES_PER_S
 
     def analyser(self, lap: Lap = no_lap) -> Analyser:
         """A fresh analyser, for one recording."""

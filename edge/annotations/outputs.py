@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from copy import copy
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -30,6 +31,12 @@ class Outputs:
                 self._ours = set(file.read().splitlines())
         except OSError as error:
             raise PhonotomeError(f"{folder}: results cannot be written there ({error.strerror})") from error
+
+    def apart(self) -> "Outputs":
+        """The same folder with notes of its own, which a worker can hand back."""
+        other = copy(self)
+        other.notes = []
+        return other
 
     def place(self, name: str, suffix: str) -> Path:
         """Where a result may go: under its name, or beside a person's file of that name."""

@@ -145,7 +145,7 @@ def _align(
     channel: int | None, outputs: Outputs, job: tuple[Input, Words | str, int], advance: Advance
 ) -> tuple[AlignedFile, list[str]]:
     """Aligns a file and writes its TextGrid. The notes are about where that went."""
-    item, words, size = job
+    (item, words, size), outputs = job, outputs.apart()
     file = AlignedFile(item.path, item.name)
     reading = Reading(item.path, channel, report=lambda share: advance(share * size))
     try:
@@ -167,8 +167,7 @@ def _align(
         file.error = str(error)
     except OSError as error:
         file.error = f"{item.path}: its results cannot be written ({error.strerror})"
-    notes, outputs.notes[:] = list(outputs.notes), []
-    return file, notes
+    return file, outputs.notes
 
 
 def _words(words: Words, phones: list[TimedPhone]) -> list[Interval]:

@@ -211,8 +211,8 @@ class _Run:
     def _write(
         self, rows: bool, elan: bool, number: int, advance: Advance
     ) -> tuple[Place, Path | None, str | None, list[str]]:
-        file, notes = self.files[number], self.outputs.notes
-        results, noted = Results(Recording(file.source, file.name, file.duration_s), self._plan, elan=elan), len(notes)
+        file, outputs = self.files[number], self.outputs.apart()
+        results = Results(Recording(file.source, file.name, file.duration_s), self._plan, elan=elan)
 
         def table_rows() -> Iterator[list[list[object]]]:
             for found, labelled in file._labelled(rows=rows):
@@ -222,12 +222,11 @@ class _Run:
 
         place = self._spool.keep(table_rows())
         try:
-            textgrid, error = results.write(self.outputs), None
+            textgrid, error = results.write(outputs), None
         except OSError as failure:
             textgrid, error = None, f"{file.source}: its results cannot be written ({failure.strerror})"
         advance(self._sizes[number])
-        own, notes[noted:] = notes[noted:], []
-        return place, textgrid, error, own
+        return place, textgrid, error, outputs.notes
 
 
 def _learn(model: Model, findings: Iterable[tuple[Findings, bool]], source: str) -> Model:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from edge.analysis.findings import SEGMENT, Findings
-from edge.analysis.spectra import FRAMES_PER_S
 from edge.annotations.outputs import Outputs
 from edge.annotations.pitchtier import PitchTier
 from edge.annotations.textgrid import Tier, textgrid_text
@@ -66,13 +65,12 @@ class Results:
         from edge.annotations.plot import pages
 
         plan, parts = self._plan, self._plotted
-        frame_s = plan.paper.frame_samples / plan.paper.rate_hz if plan.paper else 1 / FRAMES_PER_S
         frames = [found.pyknogram for found, _ in parts if found.pyknogram is not None]
         pyknogram = np.concatenate([np.empty((0, len(plan.bank.centre_hz)), np.float32), *frames])
         return pages(
             self._recording.name.encode(errors="replace").decode(),
-            pyknogram[: round(PLOTTED_S / frame_s)],
-            frame_s,
+            pyknogram[: round(PLOTTED_S / plan.frame_s)],
+            plan.frame_s,
             plan.bank.edges_hz,
             np.concatenate([np.empty(0, SEGMENT), *(found.segments for found, _ in parts)]),
             {name: [interval for _, part in parts for interval in part.tiers[name]] for name in plan.tiers},
@@ -82,7 +80,7 @@ class Results:
 
 def only_plotted(findings: Iterable[Findings], plan: Plan) -> Iterator[Findings]:
     """Drops the pyknogram of what lies past the last page."""
-    left = PLOTTED_S * (plan.paper.rate_hz / plan.paper.frame_samples if plan.paper else FRAMES_PER_S)
+    left = round(PLOTTED_S / plan.frame_s)
     for found in findings:
         yield found if left > 0 else found._replace(pyknogram=None)
         left -= 0 if found.pyknogram is None else len(found.pyknogram)
