@@ -106,7 +106,7 @@ def setup() -> Response:
         speakers=[speaker._asdict() for speaker in list_speakers(project)],
         lists=prompt_lists(project),
         clock={"unix_s": started, "trusted": trusted},
-        frame_s=plan.paper.frame_samples / plan.paper.rate_hz if plan.paper else 0.01,
+        frame_s=plan.frame_s,
         bands_hz=np.rint(plan.bank.centre_hz).tolist(),
     )
 
